@@ -1,0 +1,18 @@
+"""The `rein` process: start fast, run one command, leave fast."""
+
+import gc
+import os
+
+
+def main() -> None:
+    """Run the command line and end the process with its exit code."""
+    # Imports make many objects and no garbage, so the default threshold only costs time.
+    gc.set_threshold(200_000)
+    from reinpm.cli import run
+
+    # The streams are flushed by now; taking the interpreter apart would cost milliseconds.
+    os._exit(run())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Print: results to stdout, all else to stderr, colour and progress only on a terminal."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+import click
+
+from reinpm.errors import ReinError
+from reinpm.text import escaped, one_line, to_json
+
+
+def say(text: str) -> None:
+    """Print a result, with its control characters escaped."""
+    sys.stdout.write(escaped(text) + "\n")
+
+
+def emit(value: object) -> None:
+    """Print a result as one line of JSON."""
+    sys.stdout.write(to_json(value) + "\n")
+
+
+def table(rows: Iterable[Sequence[str]]) -> None:
+    """Print rows in aligned columns. A cell stays on its line; an empty column takes no room."""
+    columns = [list(map(one_line, column)) for column in zip(*rows, strict=True) if any(column)]
+    layout = "".join(f"%-{max(map(len, column))}s  " for column in columns[:-1]) + "%s"
+    sys.stdout.write("".join((layout % row).rstrip() + "\n" for row in zip(*columns, strict=True)))
+
+
+def styled(text: str, stream: TextIO | None = None, **style: Any) -> str:
+    """A text, escaped, in a `click.style` if the stream takes colour. Write it as it is."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    colour = not plain and (stream or sys.stdout).isatty()
+    return click.style(escaped(text), **style) if colour else escaped(text)
+
+
+def notice(text: str) -> None:
+    """Tell the user something that is neither a result nor a failure."""
+    _aside("notice", "yellow", text)
+
+
+def error(failure: ReinError) -> None:
+    """Print an error and its hint."""
+    _aside("error", "red", failure.message)
+    if failure.hint:
+        _aside("hint", "cyan", failure.hint)
+
+
+def progress(text: str) -> None:
+    """Show on a terminal what is being waited for. The next message, or "", wipes it."""
+    if sys.stderr.isatty():
+        width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+        sys.stderr.write("\r\x1b[K" + one_line(text)[:width])
+        sys.stderr.flush()
+
+
+def _aside(label: str, colour: str, text: str) -> None:
+    progress("")
+    sys.stdout.flush()
+    sys.stderr.write(f"{styled(label + ':', sys.stderr, fg=colour, bold=True)} {escaped(text)}\n")

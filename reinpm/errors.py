@@ -1,0 +1,31 @@
+"""The error that users see: what failed, why, and what to type next."""
+
+from collections.abc import Iterable
+
+
+class ReinError(Exception):
+    """`message` says what failed and why, and may span lines. `hint` says what to do."""
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(f"{message}\nhint: {hint}" if hint else message)
+        self.message = message
+        self.hint = hint
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """A question that offers the known words closest to a mistyped one, if any is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word[:100], list(known))
+    return f"did you mean {listed(close, 'or')}?" if close else None
+
+
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    """Words in backticks, as in a sentence: `a`, `b` and `c`."""
+    *most, last = [f"`{word}`" for word in words] or ["nothing"]
+    return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 program`, `2 programs`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""The Rein language, as pure code: text to tree, the checker and the stepper."""

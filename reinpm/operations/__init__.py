@@ -1,0 +1,1 @@
+"""What can be asked of the programs on this machine. Each function returns data."""

@@ -1,0 +1,1 @@
+"""What a name means: identities, bindings, the closure, findings and verdicts."""

@@ -1,0 +1,90 @@
+"""The catalogue of rules, what they find, and the verdict that follows."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+Level = Literal["fail", "review"]
+Verdict = Literal["PASS", "REVIEW", "FAIL"]
+
+
+class Rule(NamedTuple):
+    """One check. Its findings hide those of the rules that it `supersedes`, as their cause."""
+
+    id: str
+    level: Level
+    description: str
+    supersedes: tuple[str, ...]
+
+
+CATALOGUE: dict[str, Rule] = {}
+
+
+def rule(id: str, level: Level, description: str, supersedes: tuple[str, ...] = ()) -> Rule:
+    """Enter a rule in the catalogue. Each is declared beside the code that checks it."""
+    CATALOGUE[id] = Rule(id, level, description, supersedes)
+    return CATALOGUE[id]
+
+
+class Fault(NamedTuple):
+    """What a rule saw, before it is placed in a program."""
+
+    rule: Rule
+    message: str
+    expected: str
+    actual: str
+    fix: str
+    subject: str | None = None  # the program name that it is about; None for the whole program
+    level: Level | None = None  # where it is not the rule's own
+
+
+class Finding(NamedTuple):
+    """A fault and its place. `file` is relative to `root`, the folder of `program`."""
+
+    fault: Fault
+    program: str
+    root: str
+    file: str
+    line: int = 1
+    column: int = 1
+    chain: tuple[str, ...] = ()  # the programs from the started one down to `program`
+
+    @property
+    def level(self) -> Level:
+        return self.fault.level or self.fault.rule.level
+
+    def to_json(self) -> dict[str, Any]:
+        fault = self.fault
+        return {
+            "rule": fault.rule.id,
+            "level": self.level,
+            "program": self.program,
+            "file": self.file,
+            "line": self.line,
+            "column": self.column,
+            "message": fault.message,
+            "expected": fault.expected,
+            "actual": fault.actual,
+            "fix": fault.fix,
+            "root": self.root,
+        }
+
+
+def root_causes(findings: Sequence[Finding]) -> list[Finding]:
+    """The findings less their echoes."""
+    hidden = {
+        (finding.root, echo, finding.fault.subject)
+        for finding in findings
+        for echo in finding.fault.rule.supersedes
+    }
+    return [
+        finding
+        for finding in findings
+        if (finding.root, finding.fault.rule.id, None) not in hidden
+        and (finding.root, finding.fault.rule.id, finding.fault.subject) not in hidden
+    ]
+
+
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
+    """FAIL for one `fail`, else REVIEW for one `review`, else PASS."""
+    levels = {finding.level for finding in findings}
+    return "FAIL" if "fail" in levels else "REVIEW" if levels else "PASS"

@@ -1,0 +1,1 @@
+"""Where programs are: scope folders, manifests and the catalog."""

@@ -1,0 +1,206 @@
+"""Find the programs in a list of scopes; the closest one wins a name."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from scopes.files import Unreadable, read_object
+from scopes.locations import Scope, machine_scopes, project_scopes, scope_at
+from scopes.manifest import Manifest, bindings_in, read_manifest, unscoped
+from scopes.receipt import drifted_programs, installed_programs
+
+T = TypeVar("T")
+
+
+class Program(NamedTuple):
+    """A program as it lies on disk."""
+
+    name: str
+    path: str
+    manifest: Manifest
+    scope: Scope | None = None  # None for a path that no scope holds
+    spec: str | None = None  # the raw source spec; None for a folder program or a path
+    base: str = ""  # the folder from which a relative path in `spec` is read
+    absent: bool = False  # it is named in a `package.json`, but its files are not there
+
+    @property
+    def warning(self) -> str | None:
+        """Why the program is broken, if it is."""
+        if fault := self.manifest.fault:
+            return f"{os.path.relpath(fault.path, self.path)} {fault.reason}"
+        return "its files are missing; run `rein install`" if self.absent else None
+
+
+def program_at(folder: str, scope: Scope | None = None) -> Program:
+    """The program in a folder, named by its manifest or else by the folder."""
+    manifest = read_manifest(folder)
+    return Program(unscoped(manifest.name or os.path.basename(folder)), folder, manifest, scope)
+
+
+class Shelf:
+    """The programs of one scope, each read when first asked for."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.fault: Unreadable | None = None
+        self._folders: dict[str, Program | None] = {}
+        self._installed: dict[str, Program | None] = {}
+
+    def find(self, name: str) -> Program | None:
+        """The program that has a name here: a folder program beats an installed one."""
+        if name in self._folder_names:
+            namesake = self._folder(name)
+            if namesake and namesake.name == name:
+                return namesake
+        return self._renamed.get(name) or self.installed(name)
+
+    def programs(self) -> Iterator[Program]:
+        """Every program here, those that win a name before those that lose it."""
+        folders = [(folder, self._folder(folder)) for folder in sorted(self._folder_names)]
+        yield from (program for folder, program in folders if program and program.name == folder)
+        yield from (program for folder, program in folders if program and program.name != folder)
+        yield from filter(None, map(self.installed, self.specs))
+
+    def installed(self, name: str) -> Program | None:
+        """The installed program of a name, even if a folder program shadows it."""
+        if name not in self._installed:
+            self._installed[name] = self._read_installed(name) if name in self.specs else None
+        return self._installed[name]
+
+    @cached_property
+    def specs(self) -> Mapping[str, str]:
+        """The source spec of each installed name."""
+        path = f"{self.scope.npm}/package.json"
+        try:
+            return bindings_in(read_object(path) or {}, "dependencies", path)
+        except Unreadable as fault:
+            # They stay listed, as broken, so that no farther program takes their names.
+            self.fault = fault
+            return dict.fromkeys(_names_in(f"{self.scope.npm}/node_modules"), "")
+
+    @cached_property
+    def drifted(self) -> frozenset[str]:
+        """The installed names that the scope's committed files have moved away from."""
+        return drifted_programs(self.scope)
+
+    @cached_property
+    def _folder_names(self) -> frozenset[str]:
+        return frozenset(_names_in(self.scope.path)) - {"npm"}
+
+    @cached_property
+    def _renamed(self) -> Mapping[str, Program]:
+        programs = filter(None, map(self._folder, sorted(self._folder_names, reverse=True)))
+        return {program.name: program for program in programs}
+
+    @cached_property
+    def _base(self) -> str:
+        return os.path.realpath(self.scope.npm)
+
+    @cached_property
+    def _receipted(self) -> frozenset[str]:
+        return installed_programs(self.scope)
+
+    def _folder(self, folder: str) -> Program | None:
+        if folder not in self._folders:
+            program = program_at(f"{self.scope.path}/{folder}", self.scope)
+            fault = program.manifest.fault
+            # A broken rein.json may be what names the entry.
+            is_program = _has_entry(program) or (fault and fault.path.endswith("/rein.json"))
+            self._folders[folder] = program if is_program else None
+        return self._folders[folder]
+
+    def _read_installed(self, name: str) -> Program | None:
+        path = f"{self.scope.npm}/node_modules/{name}"
+        manifest = Manifest(fault=self.fault) if self.fault else read_manifest(path)
+        program = Program(name, path, manifest, self.scope, self.specs[name], self._base)
+        if manifest.fault or _has_entry(program):
+            return program
+        if os.path.isdir(path) and name not in self._receipted:
+            return None
+        return program._replace(absent=True)
+
+
+class Catalog:
+    """The programs of several scopes, closest first."""
+
+    def __init__(self, scopes: Sequence[Scope], skipped: Sequence[str] = ()) -> None:
+        self.shelves = {scope: Shelf(scope) for scope in scopes}
+        self._skipped = skipped
+
+    def find(self, name: str, start: Scope | None = None) -> Program | None:
+        """The visible program of a name. From a `start`, closer scopes are tried last."""
+        shelves = list(self.shelves.values())
+        if start in self.shelves:
+            at = list(self.shelves).index(start)
+            shelves = shelves[at:] + shelves[:at]
+        return next(filter(None, (shelf.find(name) for shelf in shelves)), None)
+
+    def everything(self) -> Iterator[tuple[Program, Program | None]]:
+        """Every program, with the one that shadows it."""
+        winners: dict[str, Program] = {}
+        for shelf in self.shelves.values():
+            for program in shelf.programs():
+                winner = winners.setdefault(program.name, program)
+                yield program, None if winner is program else winner
+
+    def visible(self) -> list[Program]:
+        """The programs that win their names, in order of name."""
+        winners = [program for program, winner in self.everything() if winner is None]
+        return sorted(winners, key=lambda program: program.name)
+
+    def notices(self) -> list[str]:
+        """What was left out of the catalog, as far as it has been read."""
+        return [f"skipped {path}: it belongs to another user" for path in self._skipped] + [
+            f"{shelf.fault}; {shelf.fault.fix}" for shelf in self.shelves.values() if shelf.fault
+        ]
+
+
+def catalog_from(cwd: str) -> Catalog:
+    """The catalog as it is seen from a working directory."""
+    projects, skipped = project_scopes(cwd)
+    return Catalog(projects + machine_scopes(), skipped)
+
+
+def read_whole(cwd: str, read: Callable[[Catalog], T]) -> T:
+    """Call `read` on the catalog, again if a scope was swapped meanwhile.
+
+    This is how a reader never sees a mix of two states, though it takes no lock.
+    """
+    while True:
+        catalog = catalog_from(cwd)
+        before = [_generation(scope) for scope in catalog.shelves]
+        try:
+            result = read(catalog)
+        except Exception:
+            if _unchanged(catalog, before):
+                raise
+        else:
+            if _unchanged(catalog, before):
+                return result
+
+
+def _generation(scope: Scope) -> tuple[int, int] | None:
+    try:
+        status = os.stat(scope.npm)
+    except OSError:
+        return None
+    return status.st_ino, status.st_ctime_ns
+
+
+def _unchanged(catalog: Catalog, before: list[tuple[int, int] | None]) -> bool:
+    return all(
+        scope_at(scope.kind, scope.path) == scope and _generation(scope) == generation
+        for scope, generation in zip(catalog.shelves, before, strict=True)
+    )
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return [name for name in os.listdir(folder) if name[0] != "."]
+    except OSError:
+        return []
+
+
+def _has_entry(program: Program) -> bool:
+    return os.access(f"{program.path}/{program.manifest.entry}", os.F_OK)

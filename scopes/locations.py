@@ -1,0 +1,111 @@
+"""Know every scope folder: those in force from a working directory, and the one to change."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from scopes.files import is_inside
+
+ScopeKind = Literal["project", "user", "system"]
+
+# Where a file system cannot swap two folders at once, the old `npm/` has this name until the
+# new one is in place.
+RETIRED_NPM = ".npm-retired"
+
+
+class Scope(NamedTuple):
+    """A folder of programs. `npm` is its pnpm project, which may be a staged one."""
+
+    kind: ScopeKind
+    path: str
+    npm: str
+
+
+def scope_at(kind: ScopeKind, path: str) -> Scope:
+    """The scope in a folder, which need not exist."""
+    npm, retired = f"{path}/npm", f"{path}/{RETIRED_NPM}"
+    mid_swap = not os.path.lexists(npm) and os.path.isdir(retired)
+    return Scope(kind, path, retired if mid_swap else npm)
+
+
+def config_folder() -> str:
+    """The folder of the user's `config.toml`, and of the user scope unless REIN_HOME moves it."""
+    base = os.environ.get("XDG_CONFIG_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.config"), "rein")
+
+
+def user_scope() -> Scope:
+    """The scope that `-g` changes."""
+    path = os.environ.get("REIN_HOME") or f"{config_folder()}/programs"
+    return scope_at("user", os.path.abspath(os.path.expanduser(path)))
+
+
+def machine_scopes() -> list[Scope]:
+    """The scopes in force everywhere: the user's, then the system's."""
+    default = "/etc/rein"
+    if sys.platform == "darwin":
+        default += ":/Library/Application Support/Rein"
+    folders = os.environ.get("REIN_SYSTEM_DIRS", default).split(":")
+    return [user_scope(), *(scope_at("system", os.path.abspath(f)) for f in folders if f)]
+
+
+def project_scopes(cwd: str) -> tuple[list[Scope], list[str]]:
+    """Every trusted `rein/` from `cwd` upward, and the foreign ones that were skipped."""
+    found = [path for up in _upward(cwd) if os.path.isdir(path := os.path.join(up, "rein"))]
+    if not found:
+        return [], []
+    reserved = [config_folder(), os.path.expanduser("~/.config/rein")]
+    reserved += [scope.path for scope in machine_scopes()]
+    taken = {os.path.realpath(path) for path in reserved}
+    scopes, skipped = [], []
+    for path in found:
+        if os.path.realpath(path) in taken:
+            continue
+        if _is_ours(path) or _in_callers_repository(path, cwd):
+            scopes.append(scope_at("project", path))
+        else:
+            skipped.append(path)
+    return scopes, skipped
+
+
+def repository_root(cwd: str) -> str | None:
+    """The top of the git repository, worktree or submodule that holds `cwd`."""
+    return next((up for up in _upward(cwd) if os.path.exists(os.path.join(up, ".git"))), None)
+
+
+def target_scope(cwd: str, globally: bool) -> Scope | None:
+    """The scope that a change goes to, or None outside any repository and project scope."""
+    if globally:
+        return user_scope()
+    scopes, _ = project_scopes(cwd)
+    root = _callers_repository(cwd)
+    if root is None:
+        return scopes[0] if scopes else None
+    if scopes and is_inside(os.path.dirname(scopes[0].path), root):
+        return scopes[0]
+    return scope_at("project", os.path.join(root, "rein"))
+
+
+def _upward(folder: str) -> Iterator[str]:
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def _is_ours(path: str) -> bool:
+    return {os.lstat(path).st_uid, os.stat(path).st_uid} <= {0, os.geteuid()}
+
+
+def _callers_repository(cwd: str) -> str | None:
+    root = repository_root(cwd)
+    if root is None:
+        return None
+    # Whoever can plant a `rein/` in a shared folder can plant a `.git` beside it.
+    marker = os.path.join(root, ".git")
+    return root if _is_ours(marker) or os.lstat(marker).st_uid == os.stat(root).st_uid else None
+
+
+def _in_callers_repository(path: str, cwd: str) -> bool:
+    root = _callers_repository(cwd)
+    return root is not None and is_inside(os.path.dirname(path), root)
