@@ -1,0 +1,1 @@
+"""The only code that starts pnpm: find it, run it, read its lock file and explain its errors."""

@@ -1,0 +1,34 @@
+"""Fetch the one pnpm that `rein` is tested with: a native binary, checked against its hash."""
+
+import sys
+
+VERSION = "12.31.0"
+
+_SHA512 = {
+    "darwin-arm64": "3lh5EZ3/x7mqcmhMcPeQNesUEP7cshw/xi2hiC7Agsv0MtFXaDuEYXSBafADmVjh"
+    "04zKNQSbDoM3sLvnujHSiw==",
+    "darwin-x64": "n42JtIdYRR2a+hjSscRH18q0igZPhr5mX8DOyRpRBX48pRwgRftlarqQwZZQ4eta"
+    "dE17+NHJX3rlS77940fWCQ==",
+    "linux-arm64": "zsHXvsTqMDcydOY6DGD4JeNqWJD74IGPk+UodofXCAqBQza1BKnatmJJgoryqP6M"
+    "spnc4+cIdGXSlykB4mwbHg==",
+    "linux-arm64-musl": "LNjpKM5x3Nu2LqIHfn1QBD6CssAPcpUeOlnwPW8+hTEl9SXm+X0GIm749YiI4e8Z"
+    "EKCvUgnkJCtNjA3CRCMAlg==",
+    "linux-x64": "FbXjzFxWxRxmNgeD6M6/YIHQuA+z3/hyvlPqCvrfe8aN0vekv+QUp7FrutIwqd2i"
+    "qhOSuZWQHCTulRdCV/Qz6g==",
+    "linux-x64-musl": "50WiKd0HLE2qx21OzK+l1WBGOxJJlyE7d/Cg++UH6WLxIxptK7RNbHbF7pgz0qXt"
+    "OtZP5pUKLf/W1CpK3iRlMg==",
+}
+
+
+def package() -> str:
+    """The npm package that holds the binary for this machine."""
+    return f"@pnpm/exe.{_platform()}"
+
+
+def _platform() -> str:
+    import platform
+
+    machine = platform.machine().lower()
+    processor = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}.get(machine, machine)
+    musl = sys.platform == "linux" and platform.libc_ver()[0] != "glibc"
+    return f"{sys.platform}-{processor}{'-musl' if musl else ''}"

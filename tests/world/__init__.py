@@ -1,0 +1,7 @@
+"""The test harness: a throwaway machine, real tools, and real servers on loopback."""
+
+from tests.world.machine import Result, World
+from tests.world.programs import calling, program, saying, write
+from tests.world.registry import Registry
+
+__all__ = ["Registry", "Result", "World", "calling", "program", "saying", "write"]

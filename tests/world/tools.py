@@ -1,0 +1,68 @@
+"""Fetch the real tools once, into `.tools/`. Nothing else in the tests leaves loopback."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import tarfile
+from functools import cache
+from pathlib import Path
+
+from reinpm.pnpm import pinned
+
+TOOLS = Path(__file__).parents[2] / ".tools"
+
+# Taken at import, before any test has moved HOME.
+_REAL_ENVIRONMENT = dict(os.environ)
+
+
+@cache
+def pnpm_12():
+    """The pinned pnpm. The tarball that it came in lies beside it, as `pnpm.tgz`."""
+
+    def fetch(folder):
+        _npm(folder, "pack", f"{pinned.package()}@{pinned.VERSION}")
+        tarball = next(folder.glob("*.tgz")).rename(folder / "pnpm.tgz")
+        with tarfile.open(tarball) as archive:
+            (folder / "pnpm").write_bytes(archive.extractfile("package/pnpm").read())
+        (folder / "pnpm").chmod(0o755)
+
+    return _once(f"pnpm-{pinned.VERSION}", fetch) / "pnpm"
+
+
+@cache
+def pnpm_10():
+    return _node_tool("pnpm", "10.34.11")
+
+
+@cache
+def verdaccio():
+    return _node_tool("verdaccio", "6.8.0")
+
+
+def _node_tool(name, version):
+    def fetch(folder):
+        quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
+        _npm(folder, "install", "--prefix", ".", *quiet, f"{name}@{version}")
+
+    return _once(f"{name}-{version}", fetch) / "node_modules/.bin" / name
+
+
+def _once(name, fetch):
+    TOOLS.mkdir(exist_ok=True)
+    with open(TOOLS / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (TOOLS / name).exists():
+            partial = TOOLS / f"{name}.partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            fetch(partial)
+            partial.rename(TOOLS / name)
+    return TOOLS / name
+
+
+def _npm(folder, *args):
+    done = subprocess.run(
+        ["npm", *args], cwd=folder, env=_REAL_ENVIRONMENT, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
