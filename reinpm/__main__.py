@@ -8,10 +8,10 @@ def main() -> None:
     """Run the command line and end the process with its exit code."""
     # Imports make many objects and no garbage, so the default threshold only costs time.
     gc.set_threshold(200_000)
-    from reinpm.cli import run
+    from reinpm import cli
 
     # The streams are flushed by now; taking the interpreter apart would cost milliseconds.
-    os._exit(run())
+    os._exit(cli.main())
 
 
 if __name__ == "__main__":

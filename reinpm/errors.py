@@ -1,6 +1,9 @@
 """The error that users see: what failed, why, and what to type next."""
 
 from collections.abc import Iterable
+from itertools import islice
+
+_MOST_LISTED = 40
 
 
 class ReinError(Exception):
@@ -20,9 +23,12 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     return f"did you mean {listed(close, 'or')}?" if close else None
 
 
-def listed(words: Iterable[str], conjunction: str = "and") -> str:
-    """Words in backticks, as in a sentence: `a`, `b` and `c`."""
-    *most, last = [f"`{word}`" for word in words] or ["nothing"]
+def listed(words: Iterable[str], conjunction: str = "and", quote: str = "`") -> str:
+    """Words as in a sentence: `a`, `b` and `c`. A very long list is cut short."""
+    quoted = [f"{quote}{word}{quote}" for word in islice(words, _MOST_LISTED + 1)]
+    if len(quoted) > _MOST_LISTED:
+        quoted[-1] = "more"
+    *most, last = quoted or ["nothing"]
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 

@@ -4,15 +4,19 @@ import json
 import re
 
 # Controls but for tab and line feed, line separators, direction overrides, tag characters.
-_UNSAFE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
-_FLAG = r"\U0001f3f4[\U000e0030-\U000e0039\U000e0061-\U000e007a]{3,7}\U000e007f"
+UNSAFE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
+# The three flags that Unicode spells in tag characters: England, Scotland and Wales.
+FLAGS = "|".join(
+    "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
+    for region in ("gbeng", "gbsct", "gbwls")
+)
 
 
 def escaped(text: str) -> str:
     """A text with its control characters spelled out. Line breaks and tabs stay."""
     if text.replace("\n", "").isprintable():
         return text
-    return re.sub(f"({_FLAG})|{_UNSAFE}", lambda match: match[1] or ascii(match[0])[1:-1], text)
+    return re.sub(f"({FLAGS})|{UNSAFE}", lambda match: match[1] or ascii(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
@@ -25,4 +29,4 @@ def to_json(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     if text.isprintable():
         return text
-    return re.sub(rf"{_UNSAFE}|[\ud800-\udfff]", lambda match: json.dumps(match[0])[1:-1], text)
+    return re.sub(rf"{UNSAFE}|[\ud800-\udfff]", lambda match: json.dumps(match[0])[1:-1], text)

@@ -47,10 +47,15 @@ class Finding(NamedTuple):
     line: int = 1
     column: int = 1
     chain: tuple[str, ...] = ()  # the programs from the started one down to `program`
+    excerpt: str = ""  # the text of its line
 
     @property
     def level(self) -> Level:
         return self.fault.level or self.fault.rule.level
+
+    @property
+    def path(self) -> str:
+        return f"{self.root}/{self.file}"
 
     def to_json(self) -> dict[str, Any]:
         fault = self.fault
@@ -65,7 +70,7 @@ class Finding(NamedTuple):
             "expected": fault.expected,
             "actual": fault.actual,
             "fix": fault.fix,
-            "root": self.root,
+            "path": self.path,
         }
 
 

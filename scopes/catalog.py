@@ -23,6 +23,7 @@ class Program(NamedTuple):
     spec: str | None = None  # the raw source spec; None for a folder program or a path
     base: str = ""  # the folder from which a relative path in `spec` is read
     absent: bool = False  # it is named in a `package.json`, but its files are not there
+    lone: bool = False  # given as one `.rein` file: only what that reaches belongs to it
 
     @property
     def warning(self) -> str | None:
@@ -36,6 +37,15 @@ def program_at(folder: str, scope: Scope | None = None) -> Program:
     """The program in a folder, named by its manifest or else by the folder."""
     manifest = read_manifest(folder)
     return Program(unscoped(manifest.name or os.path.basename(folder)), folder, manifest, scope)
+
+
+def installed_at(
+    path: str, name: str, scope: Scope | None, spec: str | None = None, base: str = ""
+) -> Program:
+    """The program that pnpm put at a path. Its name is its key, whatever its manifest says."""
+    program = Program(name, path, read_manifest(path), scope, spec, base)
+    whole = program.manifest.fault or _has_entry(program)
+    return program if whole else program._replace(absent=True)
 
 
 class Shelf:
@@ -112,13 +122,12 @@ class Shelf:
 
     def _read_installed(self, name: str) -> Program | None:
         path = f"{self.scope.npm}/node_modules/{name}"
-        manifest = Manifest(fault=self.fault) if self.fault else read_manifest(path)
-        program = Program(name, path, manifest, self.scope, self.specs[name], self._base)
-        if manifest.fault or _has_entry(program):
-            return program
-        if os.path.isdir(path) and name not in self._receipted:
-            return None
-        return program._replace(absent=True)
+        if self.fault:
+            return Program(name, path, Manifest(fault=self.fault), self.scope, "", self._base)
+        program = installed_at(path, name, self.scope, self.specs[name], self._base)
+        # A package with no entry is some other npm package, unless it was installed with one.
+        foreign = program.absent and os.path.isdir(path) and name not in self._receipted
+        return None if foreign else program
 
 
 class Catalog:

@@ -77,7 +77,8 @@ class _Commands(click.Group):
         if ctx.resilient_parsing:
             return None
         guess = nearest(cmd_name, SUMMARIES)
-        ctx.fail(f"`{cmd_name}` is not a command" + (f"; {guess}" if guess else ""))
+        message = f"`{cmd_name}` is not a command" + (f"; {guess}" if guess else "")
+        raise click.UsageError(message, ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, SUMMARIES))
@@ -92,7 +93,7 @@ def rein() -> None:
     """Install, check and run Rein programs: typed flows that tell an agent what to do next."""
 
 
-def run() -> int:
+def main() -> int:
     """Run the command in `sys.argv`, flush what it wrote, and return its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

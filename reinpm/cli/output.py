@@ -21,10 +21,16 @@ def emit(value: object) -> None:
     sys.stdout.write(to_json(value) + "\n")
 
 
-def table(rows: Iterable[Sequence[str]]) -> None:
-    """Print rows in aligned columns. A cell stays on its line; an empty column takes no room."""
+def table(rows: Iterable[Sequence[str]], *, wrap: bool = False) -> None:
+    """Print rows in aligned columns. A cell stays on its line; an empty column takes no room.
+
+    With `wrap`, a terminal gets the last column folded to its width.
+    """
     columns = [list(map(one_line, column)) for column in zip(*rows, strict=True) if any(column)]
-    layout = "".join(f"%-{max(map(len, column))}s  " for column in columns[:-1]) + "%s"
+    widths = [max(map(len, column)) + 2 for column in columns[:-1]]
+    if wrap and columns and sys.stdout.isatty():
+        columns[-1] = [_folded(cell, sum(widths)) for cell in columns[-1]]
+    layout = "".join(f"%-{width}s" for width in widths) + "%s"
     sys.stdout.write("".join((layout % row).rstrip() + "\n" for row in zip(*columns, strict=True)))
 
 
@@ -59,3 +65,12 @@ def _aside(label: str, colour: str, text: str) -> None:
     progress("")
     sys.stdout.flush()
     sys.stderr.write(f"{styled(label + ':', sys.stderr, fg=colour, bold=True)} {escaped(text)}\n")
+
+
+def _folded(cell: str, indent: int) -> str:
+    from textwrap import wrap
+
+    width = os.get_terminal_size(sys.stdout.fileno()).columns or 80
+    if width - indent >= 24 or not cell:
+        return f"\n{' ' * indent}".join(wrap(cell, max(width - indent, 1)))
+    return "".join(f"\n    {line}" for line in wrap(cell, max(width - 4, 20)))

@@ -1,0 +1,52 @@
+"""Print findings and their verdict, for the commands that run the gate."""
+
+import os
+import sys
+
+from reinpm.cli.output import styled
+from reinpm.errors import counted
+from reinpm.operations.checking import Report
+from reinpm.refusal import chain_of
+from reinpm.text import escaped, one_line
+from resolver.binding import PROGRAM_MISSING
+from resolver.findings import Finding
+
+_LABELS = {"fail": ("error", "red"), "review": ("warning", "yellow")}
+_COLOURS = {"PASS": "green", "REVIEW": "yellow", "FAIL": "red"}
+_EXCERPT_WIDTH = 100
+
+
+def print_report(report: Report) -> None:
+    """Each finding as `file:line:col: error: message [rule]` with its fix, then the verdict."""
+    here, on_terminal = os.getcwd() + "/", sys.stdout.isatty()
+    for finding in report.findings:
+        fault, (label, colour) = finding.fault, _LABELS[finding.level]
+        where = f"{one_line(finding.path.removeprefix(here))}:{finding.line}:{finding.column}:"
+        head = f"{styled(where, bold=True)} {styled(label + ':', fg=colour, bold=True)}"
+        print(f"{head} {one_line(fault.message)} [{fault.rule.id}]")
+        if on_terminal and finding.excerpt.strip():
+            print(_excerpt(finding, colour))
+        if fault.rule is PROGRAM_MISSING and finding.chain:
+            print(f"  needed by: {one_line(chain_of(finding))}")
+        print(f"  {styled('fix:', fg='cyan')} {one_line(fault.fix)}" + "\n" * on_terminal)
+    levels = [finding.level for finding in report.findings]
+    counts = [
+        counted(levels.count(level), _LABELS[level][0]) for level in _LABELS if level in levels
+    ]
+    verdict = styled(report.verdict, fg=_COLOURS[report.verdict], bold=True)
+    print(f"{verdict}: {', '.join(counts)}" if counts else verdict)
+
+
+def _excerpt(finding: Finding, colour: str) -> str:
+    """The source line, with a mark under the place."""
+    from unicodedata import combining, east_asian_width
+
+    at = finding.column - 1
+    start = max(0, at - _EXCERPT_WIDTH + 10)
+    line = finding.excerpt.replace("\t", " ")
+    before = escaped(line[start:at])
+    width = sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in before)
+    number = str(finding.line)
+    mark = styled("^", fg=colour, bold=True)
+    shown = before + escaped(line[at : start + _EXCERPT_WIDTH])
+    return f"  {number} | {shown}\n  {' ' * len(number)} | {' ' * width}{mark}"

@@ -1,0 +1,75 @@
+"""Print steps as text, and read the JSON that drives them."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from reinpm.cli import output
+from reinpm.errors import ReinError, listed
+from reinpm.language.steps import Step
+from reinpm.launch import Runnable
+from reinpm.program_files import other_files
+
+input_option = click.option(
+    "--input", "inputs", metavar="NAME=VALUE", multiple=True, help="Give an input of the entry."
+)
+entry_option = click.option("--entry", metavar="FN", help="Start at this function.")
+
+
+def print_step(step: Step, runnable: Runnable, *, hint: bool) -> None:
+    """A step for people to read. With `hint`, it says how to answer on the command line."""
+    kind = step["kind"]
+    if kind == "error":
+        message, _, advice = step["message"].partition("\nhint: ")
+        output.error(ReinError(message, advice))
+        return
+    if kind == "question":
+        lines = [f"question: {field_line(step, step['key'])}"]
+    elif kind == "request":
+        lines = request_lines(step, step["key"])
+    else:
+        lines = [step["instruction"]]
+    if hint and kind != "done":
+        lines.append(f"hint: run it again with --answer {_shell_word(step['key'])}=<value>")
+    copies = runnable.examination.closure.copies
+    if any(copy.folder == step["program_dir"] and any(other_files(copy)) for copy in copies):
+        lines.append(f"program folder: {step['program_dir']}")
+    output.say("\n".join([*lines, f"trace: {' -> '.join(step['trace'])}"]))
+
+
+def request_lines(request: Mapping[str, Any], key: str) -> list[str]:
+    response = request["response"]
+    lines = [f"request: {request['instruction']}", f"then answer: {field_line(response, key)}"]
+    return lines + [f"  {field_line(field)}" for field in response.get("fields", ())]
+
+
+def field_line(field: Mapping[str, Any], key: str | None = None) -> str:
+    """`KEY: TYPE - DESCRIPTION`"""
+    members = (json.dumps(member, ensure_ascii=False) for member in field.get("options") or ())
+    type = " | ".join(members) or field["type"]
+    return f"{key or field['name']}: {type} - {' '.join(field['description'].split())}"
+
+
+def read_message(data: bytes, what: str, fields: Mapping[str, type]) -> dict[str, Any]:
+    """A JSON object that has only these fields, of these types. A null is as good as absent."""
+    form = f"send a JSON object with {listed(fields, 'or')}"
+    try:
+        message = json.loads(data, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        raise ReinError(f"{what} is not valid JSON: {error}", form) from None
+    if not isinstance(message, dict):
+        raise ReinError(f"{what} is not a JSON object", form)
+    for name, value in message.items():
+        if name not in fields:
+            raise ReinError(f"{what} has an unknown field `{name}`", form)
+        if value is not None and not isinstance(value, fields[name]):
+            kind = {dict: "an object", str: "a string", int: "a number"}[fields[name]]
+            raise ReinError(f"`{name}` in {what} is not {kind}", f"make it {kind}")
+    return {name: value for name, value in message.items() if value is not None}
+
+
+def _shell_word(key: str) -> str:
+    # Unquoted, the `>` of a key would send the output to a file.
+    return f"'{key}'" if ">" in key else key

@@ -1,0 +1,96 @@
+"""Describe what a field takes, and turn what an agent gave into a value of that type."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from reinpm.errors import listed
+from reinpm.language.formats import FORMATS, fits
+from reinpm.language.tree import Field
+from reinpm.language.units import Unit
+
+Value = str | bool | Mapping[str, str | bool]
+
+_BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+class Unfit(Exception):
+    """A value is outside its type. The text completes a sentence that the value's name starts."""
+
+
+def describe(field: Field, unit: Unit) -> dict[str, Any]:
+    """A field of a file as the protocol shows it."""
+    type = field.type
+    shape: dict[str, Any] = {
+        "name": field.name,
+        "type": FORMATS[type.name] if type.kind == "string" and type.name else type.kind,
+        "options": list(type.members) or None,
+        "description": field.description,
+    }
+    if type.kind == "struct":
+        shape["fields"] = [describe(each, unit) for each in (unit.fields(type) or {}).values()]
+    return shape
+
+
+def describe_parameter(field: Field, unit: Unit) -> dict[str, Any]:
+    """As `describe`, but with `options` only on a union."""
+    return {key: value for key, value in describe(field, unit).items() if value is not None}
+
+
+def accept(given: object, field: Field, unit: Unit) -> Value:
+    """The value that `given` stands for. Raises `Unfit`."""
+    if field.type.kind == "struct":
+        return _struct(as_object(given), unit.fields(field.type) or {})
+    return _scalar(given, field)
+
+
+def as_object(given: object) -> object:
+    """A struct may be given as the text of a JSON object."""
+    try:
+        return json.loads(given) if isinstance(given, str) else given
+    except (ValueError, RecursionError):
+        return given
+
+
+def _scalar(given: object, field: Field) -> str | bool:
+    type = field.type
+    if type.kind == "boolean":
+        value = _BOOLEANS.get(given.lower()) if isinstance(given, str) else given
+        if isinstance(value, bool):
+            return value
+    elif isinstance(given, str):
+        if type.kind == "union" and given in type.members:
+            return given
+        if type.kind == "string" and (type.name is None or fits(given, type.name)):
+            return given
+    raise Unfit(f"takes {_accepted(field)}, not {_shown(given)}")
+
+
+def _struct(given: object, fields: Mapping[str, Field]) -> Mapping[str, str | bool]:
+    if not isinstance(given, dict) or given.keys() != fields.keys():
+        each = "; ".join(f"`{name}`: {_accepted(field)}" for name, field in fields.items())
+        actual = f"one with {listed(given)}" if isinstance(given, dict) else _shown(given)
+        raise Unfit(f"takes a JSON object with exactly its fields ({each}), not {actual}")
+    value = {}
+    for name, field in fields.items():
+        try:
+            value[name] = _scalar(given[name], field)
+        except Unfit as unfit:
+            raise Unfit(f"has a field `{name}` that {unfit}") from None
+        if value[name] == "":
+            raise Unfit(f"has a field `{name}` that cannot be empty")
+    return value
+
+
+def _accepted(field: Field) -> str:
+    type = field.type
+    if type.kind == "string":
+        return f"a string in the format `{FORMATS[type.name]}`" if type.name else "a string"
+    return listed(type.members or _BOOLEANS, "or")
+
+
+def _shown(given: object) -> str:
+    if isinstance(given, dict | list):
+        return "an object" if isinstance(given, dict) else "an array"
+    text = json.dumps(given, ensure_ascii=False)
+    return text if len(text) <= 80 else text[:80] + "…"

@@ -1,0 +1,134 @@
+"""Check a call against the signature of its target."""
+
+from typing import Literal
+
+from reinpm.errors import listed
+from reinpm.language.checker.values import Values, spelled
+from reinpm.language.references import AGENT_SETUP
+from reinpm.language.tree import Argument, Call, Field, Read, Tag, Text
+from reinpm.language.units import BUILT_INS, Unit
+from resolver.findings import rule
+
+ARGUMENT_POSITIONAL = rule("argument-positional", "fail", "An argument has no name.")
+ARGUMENT_REPEATED = rule("argument-repeated", "fail", "An argument is given twice.")
+ARGUMENT_UNKNOWN = rule("argument-unknown", "fail", "An argument names no parameter.")
+ARGUMENT_TYPE = rule("argument-type", "fail", "An argument does not fit its parameter's type.")
+ARGUMENT_MISSING = rule("argument-missing", "fail", "A call leaves out an input of its target.")
+HANDOFF_AS_TEXT = rule("handoff-as-text", "fail", "A function that is no template is used as text.")
+TEMPLATE_NOT_CALLED = rule("template-not-called", "fail", "A template is named with no arguments.")
+TEMPLATE_AWAITED = rule("template-awaited", "fail", "A template is awaited.")
+BUILT_IN_UNKNOWN = rule("built-in-unknown", "fail", "A called name is no import and no built-in.")
+
+Place = Literal["return", "await", "text"]
+
+
+def check(work: Text | Call, place: Place, values: Values) -> None:
+    """Check what is returned, awaited or used as a text."""
+    if isinstance(work, Text):
+        values.text(work)
+        return
+    callee = values.unit.callee(work)
+    parameters = callee.parameters if callee else None
+    if callee is None and work.ref is None:
+        _unknown(work, values)
+    elif callee and parameters is not None and _suits(work, callee, place, values):
+        _names(work, callee, values)
+    for argument in (*work.arguments.values(), *work.strays):
+        _argument(argument, (parameters or {}).get(argument.name or ""), values)
+    for stray in work.strays:
+        _stray(work, stray, callee, values)
+
+
+def _unknown(call: Call, values: Values) -> None:
+    if call.name == "agentSetup":
+        values.found.append((call.at, AGENT_SETUP))
+        return
+    fix = f"write `@./{call.name}` for a file, or `@{call.name}` for a program"
+    if call.name in values.types:
+        fix = f"to return the value, put it in backticks as `${{{call.name}}}`"
+    elif call.name == "request":
+        fix = "write `const name: boolean = await request(…)`"
+    message = f"`{call.name}` is neither an import nor a built-in"
+    values.found.add(BUILT_IN_UNKNOWN, call.at, message, listed(BUILT_INS, "or"), call.name, fix)
+
+
+def _suits(call: Call, callee: Unit, place: Place, values: Values) -> bool:
+    name, add = call.name, values.found.add
+    if not callee.template:
+        if place != "text":
+            return True
+        fix = f"hand off with `return {name}`, or get its result with `await {name}`"
+        add(HANDOFF_AS_TEXT, call.at, f"`{name}` is not a template", "a text", "a hand-off", fix)
+    elif place == "await":
+        message, fix = f"the template `{name}` cannot be awaited", f"write `request({name}(…))`"
+        add(TEMPLATE_AWAITED, call.at, message, "a function", "a template", fix)
+    elif call.arguments or call.strays:
+        return True
+    else:
+        form = f"`{name}({', '.join(f'{parameter}=…' for parameter in callee.inputs)})`"
+        message = f"the template `{name}` is not called"
+        add(TEMPLATE_NOT_CALLED, call.at, message, form, f"`{name}`", f"write {form}")
+    return False
+
+
+def _names(call: Call, callee: Unit, values: Values) -> None:
+    parameters = callee.parameters or {}
+    unknown = [argument for name, argument in call.arguments.items() if name not in parameters]
+    for argument in unknown:
+        known = listed(parameters, "or")
+        message = f"`{call.name}` has no parameter `{argument.name}`"
+        fix = f"remove it, or name {known}" if parameters else "remove it"
+        values.found.add(ARGUMENT_UNKNOWN, argument.at, message, known, str(argument.name), fix)
+    missing = [name for name in callee.inputs if name not in call.arguments]
+    # A misnamed or unnamed argument is most likely the missing one.
+    if len(missing) > len(unknown) + sum(stray.name is None for stray in call.strays):
+        message = f"`{call.name}` needs {listed(missing)}"
+        fix = f"pass {listed(f'{name}=…' for name in missing)}"
+        expected, actual = listed(callee.inputs), listed(call.arguments)
+        values.found.add(ARGUMENT_MISSING, call.at, message, expected, actual, fix)
+
+
+def _stray(call: Call, stray: Argument, callee: Unit | None, values: Values) -> None:
+    if stray.name:
+        message = f"`{stray.name}` is given twice"
+        values.found.add(ARGUMENT_REPEATED, stray.at, message, "one value", "two", "remove one")
+    elif callee:
+        free = (f"{name}=…" for name in callee.parameters or ["name"] if name not in call.arguments)
+        message = f"an argument of `{call.name}` has no name"
+        fix = f"name it: {listed(free, 'or')}"
+        values.found.add(ARGUMENT_POSITIONAL, stray.at, message, "`name=value`", "a value", fix)
+
+
+def _argument(argument: Argument, parameter: Field | None, values: Values) -> None:
+    value = argument.value
+    members = None
+    if isinstance(value, Read):
+        type = values.type_of(value)
+        if type is None:
+            return
+        kind, members = type.kind, type.members
+    elif isinstance(value, Tag):
+        kind = "boolean" if isinstance(value.value, bool) else "union"
+    else:
+        check(value, "text", values)
+        kind = "string"
+    if parameter is None:
+        return
+    wanted = parameter.type
+    if kind == wanted.kind == "union" and isinstance(value, Tag):
+        values.member(value, wanted, parameter.name)
+    elif kind != wanted.kind or (members and not members.keys() <= wanted.members.keys()):
+        actual = listed(members, "or", '"') if members else _KINDS[kind]
+        message = f"`{parameter.name}` takes {spelled(wanted)}, not {actual}"
+        fix = _FIXES[wanted.kind]
+        if wanted.kind == "string" and kind == "union" and isinstance(value, Read):
+            fix = f"put it in backticks as `${{{value.written}}}`"
+        values.found.add(ARGUMENT_TYPE, value.at, message, spelled(wanted), actual, fix)
+
+
+_KINDS = {"string": "a text", "boolean": "a boolean", "union": "a tag in quotes"}
+_FIXES = {
+    "string": "pass a text in backticks, not quotes, or a string value",
+    "boolean": "pass `true`, `false` or a boolean value",
+    "union": "pass a member in quotes, not backticks, or a union whose members all fit",
+}

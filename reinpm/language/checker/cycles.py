@@ -1,0 +1,80 @@
+"""Find the cycles of calls on which nothing is ever asked, so that a run cannot leave them."""
+
+from collections.abc import Iterable, Iterator
+
+from reinpm.language.diagnostics import Diagnostic
+from reinpm.language.tree import Await, Block, Call, Comparison, Condition, If, Logic, Read, Switch
+from reinpm.language.units import Unit
+from resolver.findings import Fault, rule
+
+CYCLE = rule("cycle", "review", "A cycle of references has no question or request on it.")
+
+# A function, as it is entered with these parameters given.
+_Entered = tuple[Unit, frozenset[str]]
+
+
+def check(units: Iterable[Unit]) -> Iterator[tuple[Unit, Diagnostic]]:
+    """A diagnostic at the call that closes each such cycle."""
+    finished: set[_Entered] = set()
+    for unit in units:
+        for call in _calls(unit):
+            start = _entered(unit, call)
+            path = {start: _unasked(*start)} if start and start not in finished else {}
+            while path:
+                current, calls = next(reversed(path.items()))
+                onward = next(calls, None)
+                target = _entered(current[0], onward) if onward else None
+                if onward is None:
+                    finished.add(path.popitem()[0])
+                elif target in path:
+                    yield current[0], (onward.at, _fault(onward))
+                elif target and target not in finished:
+                    path[target] = _unasked(*target)
+
+
+def _fault(call: Call) -> Fault:
+    message = f"`{call.name}` closes a cycle with no question or request on it"
+    fix = "ask something before going round again, or end with a text"
+    return Fault(CYCLE, message, "a question or request", "none", fix)
+
+
+def _calls(unit: Unit) -> list[Call]:
+    if unit.function is None:
+        return []
+    awaited = [s.work for s in unit.function.awaits if s.is_call and isinstance(s.work, Call)]
+    return [*unit.function.returned_calls, *awaited]
+
+
+def _entered(unit: Unit, call: Call) -> _Entered | None:
+    callee = unit.follow(call.ref) if call.ref else None
+    return (callee, frozenset(call.arguments)) if callee and callee.function else None
+
+
+def _unasked(unit: Unit, given: frozenset[str]) -> Iterator[Call]:
+    """The calls that a function can reach with nothing asked."""
+    return _before_a_question(unit.function.body, given) if unit.function else iter(())
+
+
+def _before_a_question(block: Block, given: frozenset[str]) -> Iterator[Call]:
+    for statement in block.statements:
+        if isinstance(statement, If):
+            if not _known(statement.condition, given):
+                return
+            yield from _before_a_question(statement.body, given)
+            continue
+        if isinstance(statement, Switch):
+            for _, body in statement.cases if _known(statement.read, given) else ():
+                yield from _before_a_question(body, given)
+            return
+        work = statement.work if isinstance(statement, Await) else statement.value
+        if isinstance(work, Call):
+            reads = (a.value for a in work.arguments.values() if isinstance(a.value, Read))
+            if all(_known(read, given) for read in reads):
+                yield work
+        return
+
+
+def _known(condition: Condition, given: frozenset[str]) -> bool:
+    if isinstance(condition, Logic):
+        return all(_known(operand, given) for operand in condition.operands)
+    return (condition.read if isinstance(condition, Comparison) else condition).name in given

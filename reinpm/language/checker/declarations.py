@@ -1,0 +1,226 @@
+"""Check what a file declares: its one function, its structs, their docs and their types."""
+
+from collections.abc import Iterable
+
+from reinpm.errors import listed
+from reinpm.language.diagnostics import Diagnostics
+from reinpm.language.formats import FORMATS
+from reinpm.language.tokens import is_name
+from reinpm.language.tree import (
+    STRUCT_SUFFIX,
+    Braces,
+    Doc,
+    Field,
+    File,
+    Function,
+    Read,
+    Struct,
+    Type,
+)
+from reinpm.language.units import Unit
+from resolver.findings import rule
+
+DOC_MISSING = rule(
+    "doc-missing",
+    "fail",
+    "A function, parameter, field, answer or shared struct has no doc comment, or an empty one.",
+)
+DOC_PARAM = rule("doc-param", "fail", "A doc comment has a `@param` tag.")
+PATH_INVALID = rule("path-invalid", "fail", "A part of a file's path is not a name.")
+FUNCTION_COUNT = rule("function-count", "fail", "A file has no function, or more than one.")
+STRUCT_EXPORTED = rule("struct-exported", "fail", "A function's file exports a struct.")
+STRUCT_FILE = rule("struct-file", "fail", "A `.struct.rein` file is not just one exported struct.")
+STRUCT_UNKNOWN = rule("struct-unknown", "fail", "A type names a struct that is not declared.")
+BRACES_MISMATCH = rule(
+    "braces-mismatch", "fail", "A parameter's braces miss, repeat or invent a field."
+)
+NAME_REPEATED = rule(
+    "name-repeated", "fail", "Two parameters, answers, fields or structs have one name."
+)
+UNION_INVALID = rule(
+    "union-invalid", "fail", "A union has under two members, or an empty or repeated one."
+)
+ANSWER_STRING = rule("answer-string", "fail", "An answer is a bare string.")
+TEMPLATE_PARAMETER_UNUSED = rule(
+    "template-parameter-unused", "fail", "A template leaves a parameter out of its text."
+)
+
+
+def check(unit: Unit, file: File, found: Diagnostics) -> None:
+    _path(unit.name, found)
+    if unit.name.endswith(STRUCT_SUFFIX):
+        _struct_file(file, found)
+    else:
+        _function_file(file, found)
+    _distinct(file.structs, "struct", found)
+    for struct in file.structs:
+        _distinct(struct.fields, "field", found)
+        for field in struct.fields:
+            _field(field, "field", found)
+    if unit.function:
+        _function(unit, unit.function, found)
+
+
+def _path(name: str, found: Diagnostics) -> None:
+    for segment in name.removesuffix(STRUCT_SUFFIX).split("/"):
+        if not is_name(segment):
+            expected = "letters, digits and `_`, and no keyword"
+            fix = f"rename it in snake_case, such as `{_as_name(segment)}`"
+            message = f"`{segment}` cannot be part of a function's path"
+            found.add(PATH_INVALID, 0, message, expected, segment, fix)
+
+
+def _as_name(segment: str) -> str:
+    plain = "".join(c if c.isascii() and c.isalnum() else "_" for c in segment).strip("_")
+    return plain if is_name(plain) else f"step_{plain}".rstrip("_")
+
+
+def _struct_file(file: File, found: Diagnostics) -> None:
+    first = next((struct for struct in file.structs if struct.exported), None)
+    others = [struct.at for struct in file.structs if struct is not first]
+    others += [each.at for each in file.imports] + [each.at for each in file.functions]
+    if first:
+        _doc(first.doc, first.at, "struct", first.name, found)
+    if others or not first:
+        found.add(
+            STRUCT_FILE,
+            min(others, default=0),
+            "a struct file holds one `export default interface` and nothing else",
+            "one exported struct",
+            "something more" if first else "none",
+            "keep only that; a function goes in a file whose name has no `.struct`",
+        )
+
+
+def _function_file(file: File, found: Diagnostics) -> None:
+    if len(file.functions) != 1:
+        count = len(file.functions)
+        found.add(
+            FUNCTION_COUNT,
+            file.functions[1].at if count else 0,
+            f"this file has {count or 'no'} functions; a file is one function",
+            "one `export default function`",
+            f"{count} functions",
+            "move each further one into a file of its own"
+            if count
+            else "add a function; a shared struct goes in a file named `<name>.struct.rein`",
+        )
+    for struct in file.structs:
+        if struct.exported:
+            found.add(
+                STRUCT_EXPORTED,
+                struct.at,
+                f"the inline struct `{struct.name}` cannot be exported",
+                "`interface`",
+                "`export default interface`",
+                "drop `export default`, or move it into a file named `<name>.struct.rein`",
+            )
+
+
+def _function(unit: Unit, function: Function, found: Diagnostics) -> None:
+    _doc(function.doc, function.at, "function", function.name, found)
+    if isinstance(function.parameter, Braces):
+        _braces(unit, function.parameter, found)
+    elif function.parameter:
+        _field(function.parameter, "parameter", found)
+    answers = [statement.answer for statement in function.awaits]
+    if answers:
+        _distinct([*(unit.parameters or {}).values(), *answers], "parameter or answer", found)
+    for answer in answers:
+        _answer(unit, answer, found)
+    for name, at in unused_parameters(unit, function) if unit.template else ():
+        message = f"the template `{function.name}` does not use `{name}`"
+        fix = f"put `${{{name}}}` in its text, or remove the parameter"
+        found.add(TEMPLATE_PARAMETER_UNUSED, at, message, f"`${{{name}}}`", "no use", fix)
+
+
+def unused_parameters(unit: Unit, function: Function) -> list[tuple[str, int]]:
+    """The parameters that a function never reads, and where its head names them."""
+    parameter = function.parameter
+    named = parameter.names if isinstance(parameter, Braces) else [parameter] if parameter else []
+    known = unit.parameters or {}
+    return [(p.name, p.at) for p in named if p.name in known and p.name not in function.reads]
+
+
+def _braces(unit: Unit, braces: Braces, found: Diagnostics) -> None:
+    fields = unit.parameters
+    if fields is None:
+        _struct_known(unit, braces.type, found)
+        return
+
+    def mismatch(at: int, message: str, fix: str) -> None:
+        actual = listed(read.name for read in braces.names)
+        found.add(BRACES_MISMATCH, at, message, listed(fields), actual, fix)
+
+    named: dict[str, Read] = {}
+    for read in braces.names:
+        if read.name not in fields:
+            fix = f"remove it, or add it to `{braces.type.name}`"
+            mismatch(read.at, f"`{braces.type.name}` has no field `{read.name}`", fix)
+        elif named.setdefault(read.name, read) is not read:
+            mismatch(read.at, f"the braces name `{read.name}` twice", "remove one")
+    if len(named) < len(fields):
+        missing = listed(name for name in fields if name not in named)
+        mismatch(braces.at, f"the braces leave out {missing}", f"add {missing} to them")
+
+
+def _answer(unit: Unit, answer: Field, found: Diagnostics) -> None:
+    _field(answer, "answer", found)
+    type = answer.type
+    is_format = type.name in FORMATS and type.ref is None and type.name not in unit.structs
+    if type.kind == "string" or is_format:
+        found.add(
+            ANSWER_STRING,
+            type.at,
+            f"the answer `{answer.name}` cannot be a bare string",
+            "`boolean`, a union or a struct",
+            f"`{type.name or 'string'}`",
+            "declare an `interface` with that field, and answer with it",
+        )
+    elif type.kind == "struct":
+        _struct_known(unit, type, found)
+
+
+def _struct_known(unit: Unit, type: Type, found: Diagnostics) -> None:
+    if type.ref is None and type.name not in unit.structs:
+        fix = f"declare `interface {type.name}` in this file, or name a shared one as `@./name`"
+        message = f"there is no struct `{type.name}`"
+        found.add(STRUCT_UNKNOWN, type.at, message, "a struct", f"`{type.name}`", fix)
+
+
+def _field(field: Field, kind: str, found: Diagnostics) -> None:
+    _doc(field.doc, field.at, kind, field.name, found)
+    type = field.type
+    if type.kind != "union":
+        return
+    expected = "two or more different tags, none empty"
+    if len(type.tags) < 2:
+        fix = "add another member, or use `boolean`"
+        found.add(UNION_INVALID, type.at, "a union needs two members", expected, "one", fix)
+    for tag in type.tags:
+        if tag.value == "":
+            found.add(UNION_INVALID, tag.at, "a member is empty", expected, '""', "give it a name")
+        elif type.members[str(tag.value)] is not tag:
+            message = f'the member "{tag.value}" is repeated'
+            found.add(UNION_INVALID, tag.at, message, expected, f'"{tag.value}"', "remove one")
+
+
+def _doc(doc: Doc | None, at: int, kind: str, name: str, found: Diagnostics) -> None:
+    if doc and "@param" in doc.tags:
+        fix = "put a doc comment right before each parameter or field"
+        found.add(DOC_PARAM, doc.at, "Rein has no `@param`", "plain text", "`@param`", fix)
+    if not (doc and doc.text):
+        actual = "an empty doc comment" if doc else "no doc comment"
+        fix = f"describe it in a `/** … */` right before the {kind}"
+        found.add(
+            DOC_MISSING, at, f"the {kind} `{name}` has {actual}", "a doc comment", actual, fix
+        )
+
+
+def _distinct(items: Iterable[Field | Struct], kind: str, found: Diagnostics) -> None:
+    seen: set[str] = set()
+    for item in items:
+        if item.name in seen:
+            message = f"there is already a {kind} `{item.name}`"
+            found.add(NAME_REPEATED, item.at, message, "a new name", item.name, "rename one")
+        seen.add(item.name)

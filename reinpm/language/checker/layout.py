@@ -1,0 +1,63 @@
+"""The review rules that look at a whole program: which function reaches which, and from where."""
+
+from collections.abc import Iterator, Mapping
+from posixpath import basename, dirname, join
+
+from reinpm.language.diagnostics import Diagnostic
+from reinpm.language.tree import STRUCT_SUFFIX
+from reinpm.language.units import Unit
+from resolver.findings import Fault, rule
+
+FUNCTION_UNREACHABLE = rule("function-unreachable", "review", "The entry cannot reach a function.")
+FUNCTION_MISPLACED = rule(
+    "function-misplaced", "review", "A function with one caller is not in that caller's folder."
+)
+
+
+def check(entry: Unit, units: Mapping[str, Unit]) -> Iterator[tuple[Unit, Diagnostic]]:
+    """The diagnostics of a program with these files."""
+    callees = {unit: _callees(unit, units) for unit in units.values()}
+    callers: dict[Unit, list[Unit]] = {}
+    for caller, called in callees.items():
+        for callee in called:
+            callers.setdefault(callee, []).append(caller)
+    reached, queue = {entry}, [entry]
+    for unit in queue:
+        queue += (new := [callee for callee in callees[unit] if callee not in reached])
+        reached.update(new)
+    for unit in units.values():
+        if unit is entry or unit.function is None or unit.name.endswith(STRUCT_SUFFIX):
+            continue
+        if unit not in reached:
+            message = f"the entry cannot reach `{unit.name}`"
+            fix = "call it, or delete the file"
+            yield (
+                unit,
+                (unit.function.at, Fault(FUNCTION_UNREACHABLE, message, "a call", "none", fix)),
+            )
+        elif len(callers[unit]) == 1 and (
+            fault := _misplaced(unit, callers[unit][0], entry, units)
+        ):
+            yield unit, (unit.function.at, fault)
+
+
+def _callees(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
+    linked = (unit.follow(ref) for ref in (unit.file.references if unit.file else ()))
+    own = (callee for callee in linked if callee and units.get(callee.name) is callee)
+    return [callee for callee in dict.fromkeys(own) if callee is not unit]
+
+
+def _misplaced(unit: Unit, caller: Unit, entry: Unit, units: Mapping[str, Unit]) -> Fault | None:
+    leaf = basename(unit.name)
+    wanted = join(dirname(entry.name) if caller is entry else caller.name, leaf)
+    # A main.rein would turn the folder into another program, and `target` is never read.
+    if wanted in units or leaf == "main" or basename(caller.name) == "target":
+        return None
+    return Fault(
+        FUNCTION_MISPLACED,
+        f"only `{caller.name}` calls `{unit.name}`, so it belongs at {wanted}.rein; "
+        "a move changes its answer keys",
+        f"{wanted}.rein",
+        f"{unit.name}.rein",
+        f"move it to {wanted}.rein, and update the references to it and in it",
+    )

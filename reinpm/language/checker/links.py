@@ -1,0 +1,75 @@
+"""Check that each reference and import of a file leads somewhere."""
+
+from reinpm.language.diagnostics import Diagnostics
+from reinpm.language.references import is_struct, leaves_root
+from reinpm.language.tree import File, Import, Ref
+from reinpm.language.units import BUILT_INS, Unit
+from resolver.findings import Fault, rule
+
+FUNCTION_MISSING = rule("function-missing", "fail", "A referenced function or struct is not there.")
+REFERENCE_OUTSIDE = rule("reference-outside", "fail", "A reference leaves the program's root.")
+IMPORT_NAME = rule("import-name", "fail", "An import's name is not the one its target declares.")
+IMPORT_REPEATED = rule("import-repeated", "fail", "Two imports have one name.")
+IMPORT_BUILT_IN = rule("import-built-in", "fail", "An import takes the name of a built-in.")
+IMPORT_INSIDE_PROGRAM = rule(
+    "import-inside-program", "fail", "An import's path goes inside another program."
+)
+
+
+def check(unit: Unit, file: File, found: Diagnostics) -> None:
+    references(unit, file.references, found)
+    seen: dict[tuple[str, bool], Import] = {}
+    for imported in file.imports:
+        name, at = imported.name, imported.at
+        rename = f"import it under another name: `{{ {imported.declared or name} as other }}`"
+        if seen.setdefault((name, is_struct(imported.ref)), imported) is not imported:
+            found.add(
+                IMPORT_REPEATED, at, f"`{name}` is imported twice", "a new name", name, rename
+            )
+        elif name in BUILT_INS or name == "request":
+            fix = f"a built-in needs no import; if this is another function, {rename}"
+            found.add(IMPORT_BUILT_IN, at, f"`{name}` is a built-in", "another name", name, fix)
+        else:
+            _import(unit, imported, found)
+
+
+def references(unit: Unit, refs: tuple[Ref, ...], found: Diagnostics) -> None:
+    """Report each file that `refs` name and the look-up lacks, once."""
+    missing = {ref[:2]: ref for ref in reversed(refs) if ref[:2] not in unit.links}
+    for ref in missing.values():
+        if leaves_root(ref):
+            fix = "move that file into the program, or call it as a program: `@name`"
+            message = f"`{ref.written}` leaves the program"
+            found.add(REFERENCE_OUTSIDE, ref.at, message, "a path inside it", ref.written, fix)
+            continue
+        file = f"{ref.path}.rein" if ref.path else "entry file"
+        if ref.program:
+            message = f"`{ref.written}` is not there: `{ref.program}` has no {file}"
+            fix = f"correct the path, or install a version of `{ref.program}` that has it"
+        else:
+            message = f"`{ref.written}` is not there: this program has no {file}"
+            fix = f"correct the path, or create {file} (no folder on its way may hold a main.rein)"
+        found.append((ref.at, Fault(FUNCTION_MISSING, message, file, "no file", fix, ref.program)))
+
+
+def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
+    ref = imported.ref
+    if ref.program and ref.path:
+        message = f"the import {ref.written} goes inside another program"
+        fix = f'import "{ref.program}", or write `@{ref.program}/{ref.path}` where it is used'
+        fault = Fault(IMPORT_INSIDE_PROGRAM, message, f'"{ref.program}"', ref.written, fix)
+        found.append((ref.at, fault._replace(subject=ref.program)))
+        return
+    target = unit.follow(ref)
+    if target is None or imported.declared is None:
+        return
+    declared = next(iter(target.structs.values()), None) if is_struct(ref) else target.function
+    if declared and declared.name != imported.declared:
+        found.add(
+            IMPORT_NAME,
+            imported.at,
+            f"{ref.written} declares `{declared.name}`, not `{imported.declared}`",
+            declared.name,
+            imported.declared,
+            f"write `import {{ {declared.name} as {imported.name} }} from {ref.written};`",
+        )

@@ -1,0 +1,127 @@
+"""The review rules that look at one file: what is unused, misnamed or hard to read."""
+
+import re
+from collections.abc import Iterator
+
+from reinpm.language.checker.declarations import unused_parameters
+from reinpm.language.diagnostics import Diagnostics
+from reinpm.language.lines import Lines
+from reinpm.language.references import is_struct
+from reinpm.language.tree import (
+    STRUCT_SUFFIX,
+    Block,
+    Braces,
+    Field,
+    File,
+    Function,
+    If,
+    Struct,
+    Switch,
+)
+from reinpm.language.units import Unit
+from resolver.findings import rule
+
+PARAMETER_UNUSED = rule("parameter-unused", "review", "A function never reads a parameter.")
+STRUCT_UNUSED = rule("struct-unused", "review", "An inline struct is the type of nothing.")
+IMPORT_UNUSED = rule("import-unused", "review", "An import is never used.")
+ASYNC_UNUSED = rule("async-unused", "review", "An `async` function has no `await`.")
+IF_SPACING = rule("if-spacing", "review", "An `if` has no blank line above it or after its `}`.")
+NAME_CASE = rule("name-case", "review", "A parameter, field or answer has a capital in its name.")
+IMPORT_SHADOWS = rule(
+    "import-shadows", "review", "An import has the name of a parameter, field, answer or struct."
+)
+DOC_TAG_UNKNOWN = rule(
+    "doc-tag-unknown", "review", "A doc comment has a tag, so the agent does not see the rest."
+)
+
+_WORD_BREAK = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
+
+
+def check(unit: Unit, file: File) -> Diagnostics:
+    found = Diagnostics()
+    fields = list(_fields(file))
+    for field in fields:
+        if field.name != field.name.lower():
+            snake = re.sub(_WORD_BREAK, "_", field.name).lower()
+            message = f"`{field.name}` is `{snake}` in snake_case"
+            found.add(NAME_CASE, field.at, message, snake, field.name, f"name it `{snake}`")
+    documented: list[Field | Struct | Function] = [*fields, *file.structs, *file.functions]
+    for doc in filter(None, (item.doc for item in documented)):
+        for tag in doc.tags:
+            if tag != "@param":
+                message = f"`{tag}` is not a doc tag, and hides the rest of the comment from agents"
+                fix = "reword it so that no line starts with `@`"
+                found.add(DOC_TAG_UNKNOWN, doc.at, message, "plain text", tag, fix)
+    if file.imports:
+        _imports(unit, file, fields, found)
+    if unit.function and not unit.name.endswith(STRUCT_SUFFIX):
+        _unused(unit, file, unit.function, found)
+        _spacing(unit.function.body, file.lines, found)
+    return found
+
+
+def _fields(file: File) -> Iterator[Field]:
+    for struct in file.structs:
+        yield from struct.fields
+    for function in file.functions:
+        if isinstance(function.parameter, Field):
+            yield function.parameter
+        yield from (statement.answer for statement in function.awaits)
+
+
+def _imports(unit: Unit, file: File, fields: list[Field], found: Diagnostics) -> None:
+    for unused in file.unused_imports:
+        message = f"the import `{unused.name}` is never used"
+        found.add(IMPORT_UNUSED, unused.at, message, "a use", "none", "remove the import")
+    taken = {field.name for field in fields}.union(unit.structs, unit.parameters or ())
+    for imported in file.imports:
+        if imported.name in taken:
+            kind = "struct" if is_struct(imported.ref) else "function"
+            message = f"the imported {kind} `{imported.name}` has the name of something else here"
+            fix = "rename one; an import takes `as`"
+            found.add(IMPORT_SHADOWS, imported.at, message, "its own name", imported.name, fix)
+
+
+def _unused(unit: Unit, file: File, function: Function, found: Diagnostics) -> None:
+    for name, at in () if unit.template else unused_parameters(unit, function):
+        message = f"the parameter `{name}` is never read"
+        found.add(PARAMETER_UNUSED, at, message, "a read", "none", "read it, or remove it")
+    if function.is_async and not function.awaits:
+        message = f"`{function.name}` is `async` but has no `await`"
+        found.add(ASYNC_UNUSED, function.at, message, "an `await`", "none", "remove `async`")
+    used = {statement.answer.type.name for statement in function.awaits}
+    if isinstance(function.parameter, Braces):
+        used.add(function.parameter.type.name)
+    for struct in file.structs:
+        if struct.name not in used and not struct.exported:
+            message = f"the struct `{struct.name}` is never used"
+            found.add(STRUCT_UNUSED, struct.at, message, "a use", "none", "remove it")
+
+
+def _spacing(block: Block, lines: Lines, found: Diagnostics) -> None:
+    for index, statement in enumerate(block.statements):
+        if isinstance(statement, Switch):
+            for _, body in statement.cases:
+                _spacing(body, lines, found)
+        elif isinstance(statement, If):
+            _spacing(statement.body, lines, found)
+            if index and not _blank_beside(lines, statement.at, -1):
+                _crowded(statement.at, "above this `if`", found)
+            after = block.statements[index + 1 : index + 2]
+            # A following `if` reports the same gap itself.
+            followed = after and not isinstance(after[0], If)
+            if followed and not _blank_beside(lines, statement.body.end, 1):
+                _crowded(statement.body.end, "after this `if`", found)
+
+
+def _blank_beside(lines: Lines, at: int, direction: int) -> bool:
+    """Whether the line above or below is blank. A comment above belongs to the `if`."""
+    index = lines.position(at)[0] - 1 + direction
+    while direction < 0 < index and lines.each[index].lstrip().startswith("//"):
+        index -= 1
+    return 0 <= index < len(lines.each) and not lines.each[index].strip()
+
+
+def _crowded(at: int, where: str, found: Diagnostics) -> None:
+    message = f"there is no blank line {where}"
+    found.add(IF_SPACING, at, message, "a blank line", "code", "add a blank line")

@@ -1,0 +1,156 @@
+"""Evaluate one checked function, as far as the values at hand take it."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from reinpm.language.answers import Unfit, Value, accept
+from reinpm.language.steps import StepError
+from reinpm.language.tokens import pieces
+from reinpm.language.tree import (
+    Await,
+    Call,
+    Comparison,
+    Condition,
+    Field,
+    If,
+    Read,
+    Return,
+    Switch,
+    Tag,
+    Text,
+)
+from reinpm.language.units import Unit
+
+MAX_TEXT_BYTES = 1 << 20
+MAX_BUILT_BYTES = 64 << 20
+
+
+class Said(NamedTuple):
+    """A text for the agent, and the file whose words they are."""
+
+    text: str
+    unit: Unit
+
+
+class HandOff(NamedTuple):
+    unit: Unit
+    arguments: Mapping[str, Value]
+
+
+class Outcome(NamedTuple):
+    """Where a function stopped: at its `return`, or at the `await` for `answer`."""
+
+    work: Said | HandOff
+    answer: Field | None = None
+
+
+class Needs(Exception):
+    """The path taken reads a parameter that has no value yet."""
+
+    def __init__(self, field: Field) -> None:
+        self.field = field
+
+
+class Budget:
+    """Holds the texts of one walk to the limits, before they are built."""
+
+    def __init__(self) -> None:
+        self.built = 0
+
+    def join(self, parts: list[str], unit: Unit) -> str:
+        fix = "pass a path or a link in place of a long text, and do not grow one in a cycle"
+        if sum(map(len, parts)) <= MAX_TEXT_BYTES:
+            text = "".join(parts)
+            size = len(text.encode(errors="replace"))
+            self.built += size
+            if self.built > MAX_BUILT_BYTES:
+                raise StepError("the texts of this step are over the limit of 64 MiB in all", fix)
+            if size <= MAX_TEXT_BYTES:
+                return text
+        raise StepError(f"`{unit.name}` builds a text that is over the limit of 1 MiB", fix)
+
+
+class Frame:
+    """One entry into a function. `look_up` gives the value of a field, or None if it has none."""
+
+    def __init__(
+        self,
+        unit: Unit,
+        given: Mapping[str, Value],
+        look_up: Callable[[Field], Value | None],
+        budget: Budget,
+    ) -> None:
+        self.unit, self.values, self.look_up, self.budget = unit, dict(given), look_up, budget
+
+    def run(self) -> Outcome:
+        """Follow the one path that the values allow. Raises `Needs`."""
+        assert self.unit.function
+        # Every block returns, so entering one never comes back.
+        statements = iter(self.unit.function.body.statements)
+        while True:
+            match next(statements):
+                case Return(value):
+                    return Outcome(self._work(value))
+                case If(condition, body) if self._holds(condition):
+                    statements = iter(body.statements)
+                case Switch(read, cases):
+                    member = self._read(read)
+                    body = next(b for tags, b in cases if any(t.value == member for t in tags))
+                    statements = iter(body.statements)
+                case Await(answer, work):
+                    known = self.look_up(answer)
+                    if known is None:
+                        return Outcome(self._work(work), answer)
+                    self.values[answer.name] = known
+
+    def _work(self, work: Text | Call) -> Said | HandOff:
+        if isinstance(work, Text):
+            parts = pieces(work, lambda read: str(self._read(read)))
+            return Said(self.budget.join(parts, self.unit), self.unit)
+        callee = self.unit.callee(work)
+        assert callee
+        arguments = self._arguments(work, callee)
+        if callee.template is None:
+            return HandOff(callee, arguments)
+        text = self.budget.join(
+            pieces(callee.template, lambda r: str(arguments[r.name])), self.unit
+        )
+        return Said(text, callee if callee.origin else self.unit)
+
+    def _arguments(self, call: Call, callee: Unit) -> dict[str, Value]:
+        arguments: dict[str, Value] = {}
+        for name, (_, value, _) in call.arguments.items():
+            if isinstance(value, Read):
+                arguments[name] = self._read(value)
+            elif isinstance(value, Tag):
+                arguments[name] = value.value
+            else:
+                said = self._work(value)
+                assert isinstance(said, Said)
+                arguments[name] = said.text
+        for name, field in callee.inputs.items():
+            try:
+                accept(arguments[name], field, callee)
+            except Unfit as unfit:
+                message = f"in `{self.unit.name}`, the argument `{name}` of `{call.name}` {unfit}"
+                raise StepError(message) from None
+        return arguments
+
+    def _holds(self, condition: Condition) -> bool:
+        if isinstance(condition, Read):
+            return bool(self._read(condition))
+        if isinstance(condition, Comparison):
+            return (self._read(condition.read) == condition.tag.value) == condition.equal
+        results = map(self._holds, condition.operands)
+        if condition.operator == "!":
+            return not next(results)
+        return all(results) if condition.operator == "&&" else any(results)
+
+    def _read(self, read: Read) -> Value:
+        value = self.values.get(read.name)
+        if value is None:
+            field = (self.unit.parameters or {})[read.name]
+            if (value := self.look_up(field)) is None:
+                raise Needs(field)
+            self.values[read.name] = value
+        return value[read.field] if read.field and not isinstance(value, str | bool) else value

@@ -1,0 +1,127 @@
+"""Give the next step of a checked program for the answers so far. Pure: it keeps nothing."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from reinpm.errors import listed, nearest
+from reinpm.language.answers import Unfit, Value, accept, as_object, describe
+from reinpm.language.evaluator import Budget, Frame, HandOff, Needs, Said
+from reinpm.language.keys import MAX_ENTRIES, Keys, key_of
+from reinpm.language.steps import Step, StepError, error_step, make_step
+from reinpm.language.tree import Field
+from reinpm.language.units import Unit
+
+
+def step(entry: Unit, inputs: Mapping[str, object], answers: Mapping[str, object]) -> Step:
+    """The question, request, final instruction or error that these answers lead to."""
+    walk = _Walk(entry, answers)
+    try:
+        walk.check_answers()
+        return walk.start(_checked_inputs(entry, inputs))
+    except StepError as error:
+        return error_step(error, walk.answers, walk.trace)
+
+
+class _Walk:
+    def __init__(self, entry: Unit, answers: Mapping[str, object]) -> None:
+        self.entry = entry
+        self.answers = dict(answers)
+        self.trace: list[str] = []
+
+    def check_answers(self) -> None:
+        keys = Keys(self.entry)
+        for key, given in self.answers.items():
+            fields = keys.fields(key)
+            if not fields:
+                raise self._unknown(key, keys.beside(key))
+            errors = []
+            for field, unit in fields:
+                try:
+                    _accepted(key, given, field, unit)
+                except StepError as error:
+                    errors.append(error)
+                else:
+                    self.answers[key] = as_object(given) if field.type.kind == "struct" else given
+                    break
+            else:
+                raise min(errors, key=str)
+
+    def start(self, inputs: Mapping[str, Value]) -> Step:
+        work: Said | HandOff = HandOff(self.entry, inputs)
+        budget, prefix = Budget(), ""
+        entries: dict[str, int] = {}
+        # The innermost `await` with no answer. The walk never returns from it, so no stack.
+        request: dict[str, Any] | None = None
+        while isinstance(work, HandOff):
+            unit = work.unit
+            label = self._enter(unit)
+            entries[label] = entries.get(label, 0) + 1
+            stem = key_of(prefix, label, entries[label], "")
+            frame = Frame(unit, work.arguments, partial(self._answer, stem, unit), budget)
+            try:
+                work, answer = frame.run()
+            except Needs as needs:
+                key, asked = stem + needs.field.name, describe(needs.field, unit)
+                return self._step("question", unit, key=key, function=label, **asked)
+            if answer:
+                key = stem + answer.name
+                request = {"key": key, "function": label, "response": describe(answer, unit)}
+                if isinstance(work, Said):
+                    return self._step("request", work.unit, **request, instruction=work.text)
+                prefix, entries = f"{key}>", {}
+        if request is None:
+            return self._step("done", work.unit, instruction=work.text)
+        instruction = f"{work.text}\n\nThen answer `{request['key']}` with the result."
+        return self._step("request", work.unit, **request, instruction=instruction)
+
+    def _enter(self, unit: Unit) -> str:
+        label = unit.label(self.entry)
+        if len(self.trace) == MAX_ENTRIES:
+            message = f"entering `{label}` takes the run past the limit of {MAX_ENTRIES} functions"
+            raise StepError(message, "end the retries, or mend the cycle that `rein check` shows")
+        self.trace.append(label)
+        return label
+
+    def _answer(self, stem: str, unit: Unit, field: Field) -> Value | None:
+        key = stem + field.name
+        return _accepted(key, self.answers[key], field, unit) if key in self.answers else None
+
+    def _step(self, kind: str, shown: Unit, **fields: Any) -> Step:
+        folder = shown.origin.folder if shown.origin else None
+        return make_step(kind, self.answers, self.trace, **fields, program_dir=folder)
+
+    def _unknown(self, key: str, known: list[str]) -> StepError:
+        name = key.removeprefix(f"{self.entry.name}.")
+        if name in self.entry.inputs:
+            return StepError(f"`{name}` is an input", f"give it with `--input {name}=<value>`", key)
+        keys = f"its keys are {listed(known)}" if known else "it asks nothing"
+        guess = nearest(key, known[:1000])
+        return StepError(f"this program never asks `{key}`; {keys}", guess, key)
+
+
+def _accepted(key: str, given: object, field: Field, unit: Unit) -> Value:
+    try:
+        return accept(given, field, unit)
+    except Unfit as unfit:
+        raise StepError(f"`{key}` {unfit}", key=key) from None
+
+
+def _checked_inputs(entry: Unit, given: Mapping[str, object]) -> dict[str, Value]:
+    unknown = [name for name in given if name not in entry.inputs]
+    missing = [name for name in entry.inputs if name not in given]
+    if unknown or missing:
+        fault = f"has no input {listed(unknown, 'or')}" if unknown else f"needs {listed(missing)}"
+        rows = [f"\n  {f.name}: {' '.join(f.description.split())}" for f in entry.inputs.values()]
+        takes = "its inputs are:" + "".join(rows) if rows else "it takes none"
+        hint = "give each with `--input NAME=VALUE`" if rows else "leave it out"
+        if unknown and unknown[0] in (entry.parameters or {}):
+            hint = f"that is a question: `--answer {entry.name}.{unknown[0]}=<value>`"
+        raise StepError(f"`{entry.name}` {fault}; {takes}", hint)
+    inputs = {}
+    for name, field in entry.inputs.items():
+        try:
+            inputs[name] = accept(given[name], field, entry)
+        except Unfit as unfit:
+            raise StepError(f"the input `{name}` {unfit}") from None
+    return inputs

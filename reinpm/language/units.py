@@ -1,0 +1,113 @@
+"""A parsed file joined to the files that it references: what the checker and stepper walk."""
+
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from reinpm.language.lines import Lines
+from reinpm.language.parser import parse
+from reinpm.language.tree import (
+    Braces,
+    Call,
+    Field,
+    File,
+    Function,
+    Ref,
+    Return,
+    Struct,
+    Text,
+    Type,
+)
+
+BUILT_INS = {
+    "askUser": (("question",), "Ask the user: ${question}"),
+    "delegate": (
+        ("model", "task"),
+        r"Delegate this task to a subagent.\nModel: ${model}\nTask: ${task}",
+    ),
+}
+
+
+class Origin(NamedTuple):
+    """The program that a file belongs to."""
+
+    name: str  # its local name
+    folder: str
+    key: object  # equal for one program, under whatever name it is reached
+
+
+class Unit:
+    """One file. `links` is the look-up that its references go through.
+
+    `file` is None if it could not be read; those who reference it then say nothing of it.
+    """
+
+    def __init__(self, name: str, file: File | None, origin: Origin | None) -> None:
+        self.name = name
+        self.file = file
+        self.origin = origin  # None for a built-in
+        self.function: Function | None = file.functions[0] if file and file.functions else None
+        self.links: dict[tuple[str | None, str | None], Unit] = {}
+
+    def follow(self, ref: Ref) -> "Unit | None":
+        return self.links.get((ref.program, ref.path))
+
+    def callee(self, call: Call) -> "Unit | None":
+        if call.ref:
+            return self.follow(call.ref)
+        return _built_in(call.name) if call.name in BUILT_INS else None
+
+    def label(self, entry: "Unit") -> str:
+        """Its name in the keys and traces of a run that starts at `entry`."""
+        if self.origin and entry.origin and self.origin.key != entry.origin.key:
+            return f"@{self.origin.name}/{self.name}"
+        return self.name
+
+    def fields(self, type: Type) -> Mapping[str, Field] | None:
+        """The fields of a struct type that this file names; None if it is not known."""
+        struct = self.structs.get(type.name or "")
+        if struct is None and type.ref and (target := self.follow(type.ref)):
+            struct = next(iter(target.structs.values()), None)
+        return {field.name: field for field in struct.fields} if struct else None
+
+    @cached_property
+    def structs(self) -> Mapping[str, Struct]:
+        return {struct.name: struct for struct in self.file.structs} if self.file else {}
+
+    @cached_property
+    def parameters(self) -> Mapping[str, Field] | None:
+        """The function's parameters; None if a fault hides them."""
+        if self.function is None:
+            return None
+        parameter = self.function.parameter
+        if isinstance(parameter, Braces):
+            return self.fields(parameter.type)
+        return {parameter.name: parameter} if parameter else {}
+
+    @cached_property
+    def inputs(self) -> Mapping[str, Field]:
+        """The parameters that a caller must give."""
+        parameters = self.parameters or {}
+        return {name: field for name, field in parameters.items() if field.type.kind == "string"}
+
+    @cached_property
+    def template(self) -> Text | None:
+        """Its text, if the function is a template."""
+        if self.function and self.inputs and len(self.inputs) == len(self.parameters or ()):
+            match self.function.body.statements:
+                case (Return(Text() as text),):
+                    return text
+        return None
+
+    @property
+    def description(self) -> str:
+        return self.function.doc.text if self.function and self.function.doc else ""
+
+
+@cache
+def _built_in(name: str) -> Unit:
+    parameters, text = BUILT_INS[name]
+    fields = " ".join(f"{parameter}: string" for parameter in parameters)
+    source = f"""interface Input {{ {fields} }}
+    export default function {name}({{ {", ".join(parameters)} }}: Input) {{ return `{text}` }}"""
+    return Unit(name, parse(Lines(source), name), None)

@@ -1,0 +1,227 @@
+"""What `@name` means inside a program: the binding table."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from resolver import remedies
+from resolver.findings import Fault, rule
+from resolver.identity import Source, identify
+from resolver.versions import satisfies
+from scopes.catalog import Catalog, Program, installed_at
+from scopes.manifest import unscoped
+
+_ECHOES = ("function-missing", "import-inside-program")
+
+PROGRAM_MISSING = rule("program-missing", "fail", "A reachable program is not installed.", _ECHOES)
+LOCK_DRIFT = rule(
+    "lock-drift",
+    "fail",
+    "A reached program is not the one that the committed `package.json` and lock file name.",
+    (*_ECHOES, "program-missing"),
+)
+NAME_UNBOUND = rule(
+    "name-unbound",
+    "fail",
+    "A program calls a name that its `package.json` does not bind. "
+    "It is a review finding in a folder program, a link or a path.",
+    _ECHOES,
+)
+SELF_BINDING = rule("self-binding", "fail", "A program binds its own package name.", _ECHOES)
+PEER_RANGE = rule("peer-range", "fail", "A peer's version is outside the range.", _ECHOES)
+MANIFEST_INVALID = rule(
+    "manifest-invalid",
+    "fail",
+    "A manifest cannot be read, a limit in it is not a positive integer, "
+    "or `entry` leaves the program.",
+    (
+        *_ECHOES,
+        *("entry-missing", "program-missing", "name-unbound", "function-unreachable"),
+        *("function-misplaced", "function-too-long", "line-too-long"),
+    ),
+)
+
+_PNPM_FOLDER = "/node_modules/.pnpm/"
+
+
+class Copy:
+    """One program on disk, under one local name. A `Binder` makes one object for each."""
+
+    def __init__(self, program: Program, place: str) -> None:
+        self.program = program
+        self.place = place  # the real path of its folder
+        self.folder = program.path  # the folder that steps name
+        self.bindings: dict[str, Binding] = {}
+        self.files: Mapping[str, str] | None = None  # set if they come from a bundle
+
+    @cached_property
+    def source(self) -> Source | None:
+        return source_of(self.program)
+
+    @property
+    def identity(self) -> str:
+        return self.source.identity if self.source else self.place
+
+    @cached_property
+    def fetched(self) -> bool:
+        """Whether it is someone's release, as opposed to a folder that is being worked on."""
+        if _PNPM_FOLDER in self.place or self.files is not None:
+            return True
+        return self.source is not None and self.source.kind != "link"
+
+    @property
+    def modules(self) -> str:
+        """The one folder in which pnpm puts the programs that this one binds."""
+        if _PNPM_FOLDER in self.place:
+            return self.place.rpartition("/node_modules/")[0] + "/node_modules"
+        return f"{self.place}/node_modules"
+
+    def source_for(self, name: str, spec: str) -> Source:
+        """The source of one of its bindings. A `file:` copy reads paths from its original."""
+        copied = self.source is not None and self.source.kind == "copy"
+        return identify(name, spec, self.identity if copied else self.place)
+
+
+class Binding(NamedTuple):
+    """The meaning of a name in one program: a copy, what is wrong with it, or both."""
+
+    copy: Copy | None
+    fault: Fault | None = None
+    wanted: Source | None = None  # where the caller says that it comes from
+    peer: bool = False
+
+
+def source_of(program: Program) -> Source | None:
+    """Where a program was fetched or linked from; None for a folder program or a path."""
+    return None if program.spec is None else identify(program.name, program.spec, program.base)
+
+
+class Binder:
+    """Binds names against one catalog."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._copies: dict[object, Copy] = {}
+
+    def copy_of(self, program: Program) -> Copy:
+        place = os.path.realpath(program.path)
+        key = place, program.manifest.entry, program.name, program.scope, program.spec
+        if key not in self._copies:
+            self._copies[key] = Copy(program, place)
+        return self._copies[key]
+
+    def bind(self, caller: Copy, name: str) -> Binding:
+        if name not in caller.bindings:
+            caller.bindings[name] = self._bind(caller, name)
+        return caller.bindings[name]
+
+    def breakage(self, copy: Copy, subject: str | None = None) -> Fault | None:
+        """Why a program's files cannot be trusted, if they cannot."""
+        program, name = copy.program, copy.program.name
+        shelf = self.catalog.shelves.get(program.scope) if program.scope else None
+        if shelf and shelf.installed(name) == program and name in shelf.drifted:
+            message = f"`{name}` is not the one that package.json and pnpm-lock.yaml now name"
+            fix = remedies.restore(program)
+            return Fault(LOCK_DRIFT, message, "the locked program", "another", fix, subject)
+        if fault := program.manifest.fault:
+            mendable = copy.fetched and shelf and shelf.fault is not fault
+            fix = remedies.restore(program) if mendable else fault.fix
+            message = str(fault) if subject else str(program.warning)
+            return Fault(MANIFEST_INVALID, message, "a valid manifest", fault.reason, fix, subject)
+        return _missing(name, remedies.restore(program)) if program.absent else None
+
+    def _bind(self, caller: Copy, name: str) -> Binding:
+        manifest = caller.program.manifest
+        if name in manifest.dependencies:
+            return self._dependency(caller, name, manifest.dependencies[name])
+        if name in manifest.dev_dependencies and not caller.fetched:
+            binding = self._dependency(caller, name, manifest.dev_dependencies[name])
+            if binding.copy or name not in manifest.peers:
+                return binding
+        if name in manifest.peers:
+            return self._peer(caller, name, manifest.peers[name])._replace(peer=True)
+        if name in (caller.program.name, unscoped(manifest.name or "")):
+            return Binding(caller)
+        return self._unbound(caller, name)
+
+    def _dependency(self, caller: Copy, name: str, spec: str) -> Binding:
+        wanted = caller.source_for(name, spec)
+        if name == caller.program.manifest.name:
+            return Binding(None, self_binding(name), wanted)
+        own = installed_at(f"{caller.modules}/{name}", name, caller.program.scope, spec)
+        if not own.absent:
+            copy = self.copy_of(own)
+            copy.source = wanted
+            return self._bound(copy, name, wanted)
+        visible = self.catalog.find(name)
+        if visible and _fits(copy := self.copy_of(visible), wanted):
+            return self._bound(copy, name, wanted)
+        if visible:
+            fix = remedies.restore(caller.program)
+        else:
+            fix = remedies.install(name, spec, wanted, caller.program, self.catalog)
+        return Binding(None, _missing(name, fix, visible), wanted)
+
+    def _peer(self, caller: Copy, name: str, spec: str) -> Binding:
+        source = caller.source_for(name, spec)
+        # A plain range says nothing of the author; any other spec does.
+        wanted = source if ":" in spec or "/" in spec else None
+        found = self.catalog.find(name, caller.program.scope)
+        copy = self.copy_of(found) if found else None
+        if copy is None or (wanted and wanted.identity != copy.identity):
+            fix = remedies.install(name, spec, wanted, caller.program, self.catalog)
+            return Binding(None, _missing(name, fix, found), wanted)
+        binding, version = self._bound(copy, name, wanted), copy.program.manifest.version
+        if binding.copy and version and source.range and not satisfies(version, source.range):
+            message = f"`{caller.program.name}` needs `{name}` {source.range}, not {version}"
+            fix = remedies.install(name, spec, wanted, copy.program, self.catalog)
+            fix = f"install a version in that range: {fix}"
+            fault = Fault(PEER_RANGE, message, source.range, version, fix, name)
+            return binding._replace(fault=fault)
+        return binding
+
+    def _unbound(self, caller: Copy, name: str) -> Binding:
+        message = f'`@{name}` is not bound; add "{name}" to dependencies'
+        fix = f"in the program's own folder, run `rein add <source> --as {name}`"
+        fault = Fault(NAME_UNBOUND, message, "a binding in package.json", "none", fix, name)
+        if caller.fetched:
+            return Binding(None, fault)
+        visible = self.catalog.find(name)
+        if visible is None:
+            fix = remedies.install(name, "", None, caller.program, self.catalog)
+            return Binding(None, _missing(name, fix))
+        binding = self._bound(self.copy_of(visible), name, None)
+        if binding.copy and caller.program.manifest.has_package_json:
+            return binding._replace(fault=fault._replace(level="review"))
+        return binding
+
+    def _bound(self, copy: Copy, name: str, wanted: Source | None) -> Binding:
+        fault = self.breakage(copy, name)
+        return Binding(None if fault else copy, fault, wanted)
+
+
+def self_binding(name: str) -> Fault:
+    message = f"`{name}` binds its own package name, which pnpm cannot link"
+    fix = f"bind it under another local name, such as `base-{unscoped(name)}`, and call that"
+    return Fault(SELF_BINDING, message, "another local name", name, fix, name)
+
+
+def _missing(name: str, fix: str, other: Program | None = None) -> Fault:
+    message, actual = f"the program `{name}` is missing", "nothing"
+    if other:
+        source = source_of(other)
+        actual = f"{source.identity if source else other.path} {other.manifest.version or ''}"
+        message += f": the visible `{name}` is {actual.strip()}, which does not fit the binding"
+    return Fault(PROGRAM_MISSING, message, f"the program `{name}`", actual.strip(), fix, name)
+
+
+def _fits(copy: Copy, wanted: Source) -> bool:
+    if copy.identity != wanted.identity:
+        return False
+    if wanted.ref and wanted.ref != (copy.source and copy.source.ref):
+        return False
+    version = copy.program.manifest.version
+    if wanted.range is None or wanted.range == (copy.source and copy.source.range):
+        return True
+    return satisfies(version or "", wanted.range)

@@ -1,0 +1,35 @@
+"""Spell the `rein install` command that mends a missing or broken program."""
+
+from resolver.identity import Source, without_credentials
+from scopes.catalog import Catalog, Program
+
+
+def restore(program: Program) -> str:
+    """The command that fetches again what a program's committed files name."""
+    if program.scope is None:
+        return f"rein install -g {_quoted(program.path)}"
+    return "rein install" if program.scope.kind == "project" else "rein install -g"
+
+
+def install(name: str, spec: str, wanted: Source | None, caller: Program, catalog: Catalog) -> str:
+    """The command that makes `name` visible to `caller`: exact if its binding gave a source."""
+    scope = caller.scope or next(iter(catalog.shelves), None)
+    command = "rein install" if scope and scope.kind == "project" else "rein install -g"
+    # Never a bare name, which would fetch whoever owns it on npm.
+    if wanted is None or spec.startswith("-"):
+        return f"{command} <source> --as {name}"
+    if wanted.kind == "npm":
+        package = f"{wanted.identity.removeprefix('npm:')}@{wanted.range or '*'}"
+        alias = "" if wanted.identity == f"npm:{name}" else f"{name}@npm:"
+        return f"{command} {_quoted(alias + package)}"
+    if wanted.identity.startswith("/") and wanted.kind != "git":
+        spec = ("file:" if wanted.kind == "copy" else "") + wanted.identity
+    return f"{command} {_quoted(without_credentials(spec))} --as {name}"
+
+
+def _quoted(word: str) -> str:
+    import shlex
+
+    # `#` starts a comment only at the start of a word.
+    plain = word.replace("#", "") if word[:1] != "#" else word
+    return word if shlex.quote(plain) == plain else shlex.quote(word)
