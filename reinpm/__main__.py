@@ -2,12 +2,15 @@
 
 import gc
 import os
+import sys
 
 
 def main() -> None:
     """Run the command line and end the process with its exit code."""
     # Imports make many objects and no garbage, so the default threshold only costs time.
     gc.set_threshold(200_000)
+    # The tree of a chain of 2,000 programs is that deep.
+    sys.setrecursionlimit(10_000)
     from reinpm import cli
 
     # The streams are flushed by now; taking the interpreter apart would cost milliseconds.

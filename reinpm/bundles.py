@@ -7,6 +7,7 @@ from typing import Any
 
 from reinpm.errors import ReinError
 from reinpm.gate import Examination
+from reinpm.program_files import BUNDLE_HEAD
 from reinpm.text import to_json
 from resolver.binding import Binding, Copy
 from resolver.identity import Source
@@ -19,7 +20,6 @@ MAX_BUNDLE_BYTES = 64 << 20
 
 # Lines of the bundle's own start with the mark. A source line that does gets `|` before it.
 _MARK = "//// "
-_HEAD = f"{_MARK}rein bundle "
 _END = f"{_MARK}end"
 
 
@@ -38,14 +38,16 @@ def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str
             lines = parsed.lines.text.removesuffix("\n").split("\n")
             sections[function.copy] += [f"{_MARK}file {function.name}.rein", *map(_quoted, lines)]
     body = [line for section in sections.values() for line in section][1:]
-    return "\n".join([f"{_HEAD}{FORMAT_VERSION}", *body, _END, ""])
+    return "\n".join([f"{BUNDLE_HEAD}{FORMAT_VERSION}", *body, _END, ""])
 
 
-def open_bundle(path: str) -> Copy | None:
-    """The program in a bundle file; None if the file is no bundle."""
+def is_bundle(path: str) -> bool:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        if file.read(len(_HEAD)) != _HEAD:
-            return None
+        return file.read(len(BUNDLE_HEAD)) == BUNDLE_HEAD
+
+
+def open_bundle(path: str) -> Copy:
+    """The program in a bundle file."""
     try:
         return read_bundle(read_text(path, MAX_BUNDLE_BYTES) or "", path)
     except Unreadable as error:
@@ -55,7 +57,7 @@ def open_bundle(path: str) -> Copy | None:
 def read_bundle(text: str, path: str) -> Copy:
     """The first program of a bundle, with each of its names bound inside the bundle."""
     first, *lines = text.replace("\r\n", "\n").rstrip().split("\n")
-    version = first.removeprefix(_HEAD)
+    version = first.removeprefix(BUNDLE_HEAD)
     if version != str(FORMAT_VERSION):
         message = f"{path} is a bundle of format {version}; this rein reads format {FORMAT_VERSION}"
         raise ReinError(message, "upgrade rein")

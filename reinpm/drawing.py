@@ -76,8 +76,9 @@ def as_picture(graph: Graph, kind: str) -> bytes:
 
 
 def _wrapped(label: str) -> list[str]:
-    paragraphs = escaped(label[: _WIDTH * _MOST_LINES * 2]).split("\n")
-    lines = [line for each in paragraphs for line in textwrap.wrap(each, _WIDTH) or [""]]
+    # A single line break only folds a line of source, so the words are folded anew.
+    paragraphs = escaped(label[: _WIDTH * _MOST_LINES * 2]).split("\n\n")
+    lines = [line for each in paragraphs for line in textwrap.wrap(each, _WIDTH)]
     return lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "…"]
 
 

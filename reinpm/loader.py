@@ -10,7 +10,7 @@ from reinpm.language.parser import parse
 from reinpm.language.references import leaves_root
 from reinpm.language.tree import File, Ref
 from reinpm.language.units import Origin, Unit
-from reinpm.program_files import MAX_FILES, Escapes, read_source
+from reinpm.program_files import BUNDLE_HEAD, MAX_FILES, Escapes, read_source
 from resolver.binding import Copy
 from resolver.closure import Function
 from resolver.findings import Fault, Finding, rule
@@ -101,6 +101,9 @@ class Loader:
         if text is None:
             return None
         self._counts[copy.place] = count + 1
+        # A bundle that an author wrote beside the sources is none of them.
+        if text.startswith(BUNDLE_HEAD):
+            return None
         lines = Lines(text)
         if count == MAX_FILES:
             return Parsed(lines, None, [(0, TOO_MANY_FILES)])

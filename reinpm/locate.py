@@ -50,10 +50,10 @@ def _folder(catalog: Catalog, path: str) -> Program:
 
 
 def _file(catalog: Catalog, path: str) -> Program | Copy:
-    from reinpm.bundles import open_bundle
+    from reinpm.bundles import is_bundle, open_bundle
 
-    if bundled := open_bundle(path):
-        return bundled
+    if is_bundle(path):
+        return open_bundle(path)
     folder, file = os.path.split(path)
     program = _folder(catalog, folder)
     if file == program.manifest.entry:

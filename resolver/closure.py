@@ -40,6 +40,10 @@ class Link(NamedTuple):
     target: Function | None
     binding: Binding | None
 
+    @property
+    def is_local(self) -> bool:
+        return self.target is not None and self.target.copy is self.caller.copy
+
 
 class Closure(NamedTuple):
     """Every function reached, nearest first, each with the link that first led to it."""
@@ -56,7 +60,7 @@ class Closure(NamedTuple):
         """The local names of the programs from the start down to a function's own."""
         names = [function.copy.program.name]
         while link := self.functions[function]:
-            if link.caller.copy is not function.copy:
+            if not link.is_local:
                 names.append(link.caller.copy.program.name)
             function = link.caller
         return tuple(reversed(names))
@@ -95,17 +99,22 @@ class Linker:
                     queue.append(link.target)
         return closure
 
+    def callers(self, closure: Closure) -> dict[Function, list[Link]]:
+        """The links into each function of a closure."""
+        callers: dict[Function, list[Link]] = {}
+        for function in closure.functions:
+            for link in self.links(function):
+                if link.target:
+                    callers.setdefault(link.target, []).append(link)
+        return callers
+
     def reaching(self, closure: Closure, ends: Iterable[Function]) -> set[Function]:
         """The functions of a closure from which one of `ends` can be reached."""
         found = set(ends)
-        callers: dict[Function, list[Function]] = {}
-        for function in closure.functions if found else ():
-            for link in self.links(function):
-                if link.target:
-                    callers.setdefault(link.target, []).append(function)
+        callers = self.callers(closure) if found else {}
         queue = list(found)
         for function in queue:
-            queue += (new := set(callers.get(function, ())) - found)
+            queue += (new := {link.caller for link in callers.get(function, ())} - found)
             found |= new
         return found
 

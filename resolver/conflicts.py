@@ -86,7 +86,7 @@ def private_calls(closure: Closure) -> Iterator[tuple[Link, Fault]]:
 
 def _calls(closure: Closure) -> Iterator[tuple[Link, Copy]]:
     for link in closure.crossings:
-        if link.target and link.target.copy is not link.caller.copy:
+        if link.target and not link.is_local:
             yield link, link.target.copy
 
 
