@@ -59,7 +59,11 @@ def _functions(gate: Gate, copy: Copy) -> list[Function]:
     if copy.program.lone:
         return [each for each in gate.linker.closure([entry]).functions if each.copy is copy]
     names = source_names(copy) if gate.loader.unit(entry) else []
-    return [entry, *(Function(copy, name) for name in names if name != entry.name)]
+    others = [Function(copy, name) for name in names if name != entry.name]
+    if len(names) > MAX_FILES:
+        return [entry, *others]
+    # A bundle that an author wrote beside the sources is none of them.
+    return [entry, *(each for each in others if not gate.loader.is_bundle(each))]
 
 
 def _between_programs(

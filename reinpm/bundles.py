@@ -7,7 +7,7 @@ from typing import Any
 
 from reinpm.errors import ReinError
 from reinpm.gate import Examination
-from reinpm.program_files import BUNDLE_HEAD
+from reinpm.loader import BUNDLE_HEAD
 from reinpm.text import to_json
 from resolver.binding import Binding, Copy
 from resolver.identity import Source
@@ -28,9 +28,14 @@ def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str
     closure, loader = examination.closure, examination.gate.loader
     numbers = {copy: number for number, copy in enumerate(closure.copies)}
     originals: dict[str, int] = {}
+    paths: dict[str, int] = {}
     sections: dict[Copy, list[str]] = {}
     for copy, number in numbers.items():
-        head = _head(copy, numbers) | {"copy": originals.setdefault(copy.place, number)}
+        source = copy.identity
+        # A path says where the bundle was made, which is nothing to its readers.
+        if source.startswith("/"):
+            source = f"local:{paths.setdefault(source, number)}"
+        head = _head(copy, source, numbers) | {"copy": originals.setdefault(copy.place, number)}
         head |= {"folder": copy.folder} if keep_folders else {}
         sections[copy] = ["", f"{_MARK}program {to_json(head)}"]
     for function in closure.functions:
@@ -72,14 +77,12 @@ def read_bundle(text: str, path: str) -> Copy:
         raise ReinError(f"the bundle {path} is damaged or cut short", hint) from None
 
 
-def _head(copy: Copy, numbers: dict[Copy, int]) -> dict[str, Any]:
+def _head(copy: Copy, source: str, numbers: dict[Copy, int]) -> dict[str, Any]:
     manifest = copy.program.manifest
-    # A path says where the bundle was made, which is nothing to its readers.
-    shared = copy.source is not None and not copy.identity.startswith("/")
     return {
         "name": copy.program.name,
         "version": manifest.version,
-        "source": copy.identity if shared else None,
+        "source": source,
         "description": manifest.description,
         "entry": manifest.entry,
         "maxFunctionLines": manifest.max_function_lines,
@@ -119,7 +122,7 @@ def _copy(head: dict[str, Any], files: dict[str, list[str]], path: str) -> Copy:
         max_line_length=int(head["maxLineLength"]),
     )
     copy = Copy(Program(name, f"{path}/{name}", manifest), f"{path}/{int(head['copy'])}")
-    copy.source = Source("copy", str(head["source"] or f"{path}/{name}"))
+    copy.source = Source("copy", str(head["source"]))
     copy.folder = str(head.get("folder") or os.path.dirname(path))
     copy.files = {file: "\n".join([*lines, ""]) for file, lines in files.items()}
     return copy

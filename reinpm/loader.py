@@ -10,11 +10,13 @@ from reinpm.language.parser import parse
 from reinpm.language.references import leaves_root
 from reinpm.language.tree import File, Ref
 from reinpm.language.units import Origin, Unit
-from reinpm.program_files import BUNDLE_HEAD, MAX_FILES, Escapes, read_source
+from reinpm.program_files import MAX_FILES, Escapes, read_source
 from resolver.binding import Copy
 from resolver.closure import Function
 from resolver.findings import Fault, Finding, rule
 from scopes.files import TooLarge, Unreadable
+
+BUNDLE_HEAD = "//// rein bundle "
 
 FILE_UNREADABLE = rule(
     "file-unreadable", "fail", "A `.rein` file cannot be read, or is not UTF-8.", ECHOES_OF_UNREAD
@@ -34,6 +36,13 @@ TOO_MANY_FILES = Fault(
     f"at most {MAX_FILES:,} files",
     "more",
     "split it into several programs",
+)
+IS_BUNDLE = Fault(
+    rule("file-is-bundle", "fail", "An entry or a referenced file is a bundle.", ECHOES_OF_UNREAD),
+    "this file is a bundle, which cannot be part of a program",
+    "one function",
+    "a bundle",
+    "run it by its own path, as in `rein run ./name.rein`",
 )
 
 _UNREADABLE_RULES = {Unreadable: FILE_UNREADABLE, TooLarge: FILE_TOO_LARGE, Escapes: FILE_OUTSIDE}
@@ -62,6 +71,10 @@ class Loader:
         if key not in self._parsed:
             self._parsed[key] = self._parse(*function)
         return self._parsed[key]
+
+    def is_bundle(self, function: Function) -> bool:
+        parsed = self.parsed(function)
+        return parsed is not None and (0, IS_BUNDLE) in parsed.diagnostics
 
     def unit(self, function: Function) -> Unit | None:
         if function not in self._units:
@@ -101,12 +114,11 @@ class Loader:
         if text is None:
             return None
         self._counts[copy.place] = count + 1
-        # A bundle that an author wrote beside the sources is none of them.
-        if text.startswith(BUNDLE_HEAD):
-            return None
         lines = Lines(text)
         if count == MAX_FILES:
             return Parsed(lines, None, [(0, TOO_MANY_FILES)])
+        if text.startswith(BUNDLE_HEAD):
+            return Parsed(lines, None, [(0, IS_BUNDLE)])
         hidden = list(hidden_text(lines.text, "this line"))
         try:
             return Parsed(lines, parse(lines, name), hidden)

@@ -8,7 +8,6 @@ from scopes.files import Unreadable, is_inside, read_text
 from scopes.manifest import ENTRY, MANIFEST_FILES
 
 MAX_FILES = 10_000
-BUNDLE_HEAD = "//// rein bundle "
 
 _NOT_SOURCE = ("target", "node_modules")
 
