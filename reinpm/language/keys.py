@@ -8,7 +8,7 @@ from reinpm.language.units import Unit
 MAX_ENTRIES = 64
 
 # A function, as it is entered with these parameters given.
-_Entered = tuple[Unit, frozenset[str]]
+Entered = tuple[Unit, frozenset[str]]
 
 
 def key_of(prefix: str, label: str, entry: int, name: str) -> str:
@@ -22,14 +22,14 @@ class Keys:
     def __init__(self, entry: Unit) -> None:
         self._entry = entry
         self._start = frozenset({(entry, frozenset[str]())})
-        self._reached: dict[frozenset[_Entered], Mapping[str, list[_Entered]]] = {}
+        self._reached: dict[frozenset[Entered], Mapping[str, list[Entered]]] = {}
 
     def fields(self, key: str) -> list[tuple[Field, Unit]]:
         """What a key could answer: nothing, one field, or one in each copy of a program."""
         *awaits, last = key.split(">")
         label, _, name = last.rpartition(".")
-        entered = self._entered(self._inside(awaits), label)
-        return [(f, unit) for unit, given in entered for f in _asked(unit, given) if f.name == name]
+        entered = self.entered(self._inside(awaits), label)
+        return [(f, unit) for unit, given in entered for f in asked(unit, given) if f.name == name]
 
     def beside(self, key: str) -> list[str]:
         """The keys that are asked behind the same `await`s as this one, or else behind none."""
@@ -38,64 +38,65 @@ class Keys:
         prefix = "".join(f"{each}>" for each in awaits) if starts else ""
         keys = (
             key_of(prefix, label, 1, field.name)
-            for label, entered in self._reach(starts or self._start).items()
+            for label, entered in self.reach(starts or self._start).items()
             for unit, given in entered
-            for field in _asked(unit, given)
+            for field in asked(unit, given)
         )
         return list(dict.fromkeys(keys))
 
-    def _inside(self, awaits: list[str]) -> frozenset[_Entered]:
+    def _inside(self, awaits: list[str]) -> frozenset[Entered]:
         starts = self._start if len(awaits) < MAX_ENTRIES else frozenset()
         for key in awaits:
             label, _, name = key.rpartition(".")
-            starts = frozenset(
-                callee
-                for unit, _ in self._entered(starts, label)
-                for statement in (unit.function.awaits if unit.function else ())
-                if statement.is_call and statement.answer.name == name
-                if isinstance(statement.work, Call)
-                for callee in _callees(unit, [statement.work])
-            )
+            entered = self.entered(starts, label)
+            starts = frozenset(callee for unit, _ in entered for callee in awaited(unit, name))
         return starts
 
-    def _entered(self, starts: frozenset[_Entered], numbered: str) -> list[_Entered]:
+    def entered(self, starts: frozenset[Entered], numbered: str) -> list[Entered]:
         label, mark, number = numbered.partition("#")
         if mark and number not in map(str, range(2, MAX_ENTRIES + 1)):
             return []
-        entered = self._reach(starts).get(label, [])
+        entered = self.reach(starts).get(label, [])
         for _ in range(int(number or 1) - 1):
-            onward = frozenset(callee for unit, _ in entered for callee in _hand_offs(unit))
-            entered = self._reach(onward).get(label, [])
+            onward = frozenset(callee for unit, _ in entered for callee in hand_offs(unit))
+            entered = self.reach(onward).get(label, [])
         return entered
 
-    def _reach(self, starts: frozenset[_Entered]) -> Mapping[str, list[_Entered]]:
+    def reach(self, starts: frozenset[Entered]) -> Mapping[str, list[Entered]]:
         """Every function that hand-offs lead to, by its label."""
         if starts not in self._reached:
-            by_label: dict[str, list[_Entered]] = {}
+            by_label: dict[str, list[Entered]] = {}
             queue, seen, walked = list(starts), set(starts), set()
             for entered in queue:
                 unit = entered[0]
                 by_label.setdefault(unit.label(self._entry), []).append(entered)
                 if unit not in walked:
                     walked.add(unit)
-                    queue += (new := [e for e in dict.fromkeys(_hand_offs(unit)) if e not in seen])
+                    queue += (new := [e for e in dict.fromkeys(hand_offs(unit)) if e not in seen])
                     seen.update(new)
             self._reached[starts] = by_label
         return self._reached[starts]
 
 
-def _hand_offs(unit: Unit) -> Iterator[_Entered]:
+def hand_offs(unit: Unit) -> Iterator[Entered]:
     return _callees(unit, unit.function.returned_calls if unit.function else ())
 
 
-def _callees(unit: Unit, calls: Iterable[Call]) -> Iterator[_Entered]:
+def awaited(unit: Unit, name: str) -> Iterator[Entered]:
+    """The function whose result is the answer `name`, if it comes from one."""
+    awaits = unit.function.awaits if unit.function else ()
+    works = (each.work for each in awaits if each.is_call and each.answer.name == name)
+    return _callees(unit, (work for work in works if isinstance(work, Call)))
+
+
+def _callees(unit: Unit, calls: Iterable[Call]) -> Iterator[Entered]:
     for call in calls:
         callee = unit.callee(call)
         if callee and not callee.template:
             yield callee, frozenset(call.arguments)
 
 
-def _asked(unit: Unit, given: frozenset[str]) -> Iterator[Field]:
+def asked(unit: Unit, given: frozenset[str]) -> Iterator[Field]:
     if unit.function:
         for name, field in (unit.parameters or {}).items():
             if name in unit.function.reads and name not in given and name not in unit.inputs:
