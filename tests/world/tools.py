@@ -40,12 +40,20 @@ def verdaccio():
     return _node_tool("verdaccio", "6.8.0")
 
 
-def _node_tool(name, version):
+@cache
+def mcp_inspector():
+    """The last release that supports Node 20."""
+    return _node_tool("@modelcontextprotocol/inspector", "0.15.0", "mcp-inspector")
+
+
+def _node_tool(name, version, command=None):
+    command = command or name
+
     def fetch(folder):
         quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
         _npm(folder, "install", "--prefix", ".", *quiet, f"{name}@{version}")
 
-    return _once(f"{name}-{version}", fetch) / "node_modules/.bin" / name
+    return _once(f"{command}-{version}", fetch) / "node_modules/.bin" / command
 
 
 def _once(name, fetch):
