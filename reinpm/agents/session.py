@@ -1,0 +1,43 @@
+"""What a host or a shell calls operations through: its allowlist, and its view of the programs."""
+
+import os
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+from reinpm.agents.allowlist import Allowlist
+from reinpm.agents.table import OPERATIONS
+from reinpm.locate import locate, visible
+from resolver.binding import Copy
+from scopes.catalog import Catalog, Program
+
+T = TypeVar("T")
+
+
+class Reader(Protocol):
+    """Runs a function on a catalog that is read afresh, so that no answer is stale."""
+
+    def __call__(self, operation: Callable[[Catalog], T]) -> T: ...
+
+
+class Session:
+    def __init__(self, allowlist: Allowlist, read: Reader) -> None:
+        self.allowlist, self.read = allowlist, read
+        self.loaded: dict[str, str] = {}  # the path of each program that the shell has loaded
+
+    def call(self, capability: str, arguments: object) -> Any:
+        """Perform an operation of the table, if it is allowed and the arguments fit."""
+        self.allowlist.require(capability)
+        operation = OPERATIONS[capability]
+        return operation.perform(self, **operation.checked(capability, arguments))
+
+    def on(self, word: str, operation: Callable[[Catalog, Program | Copy], T]) -> T:
+        """Run a function on the program that a word means."""
+        return self.read(lambda catalog: operation(catalog, self._program(catalog, word)))
+
+    def _program(self, catalog: Catalog, word: str) -> Program | Copy:
+        """A loaded program, a visible one or, with the capability `load`, one at a path."""
+        if self.allowlist.allows("load"):
+            return locate(catalog, os.getcwd(), self.loaded.get(word, word))
+        if "/" in word or word.startswith((".", "~")) or word.endswith(".rein"):
+            self.allowlist.require("load")
+        return visible(catalog, word)

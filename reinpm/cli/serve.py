@@ -1,0 +1,32 @@
+"""`rein serve`"""
+
+import os
+from contextlib import suppress
+
+import click
+
+from reinpm.agents.session import Session
+from reinpm.cli.capabilities import session_options
+from reinpm.cli.options import example
+from reinpm.errors import ReinError
+from scopes.locations import repository_root
+
+
+@click.command(epilog=example("rein serve --mcp", "rein serve --mcp --allow search,install"))
+@click.option("--mcp", is_flag=True, help="Speak the Model Context Protocol on stdio.")
+@session_options
+def command(mcp: bool, session: Session) -> None:
+    """Host runs for an MCP client. A run is saved at each step, and outlives its host."""
+    if not mcp:
+        raise click.UsageError("say how to serve: `rein serve --mcp`")
+    import anyio
+
+    from reinpm.agents.host import serve
+    from reinpm.agents.runs import Runs
+    from reinpm.agents.tools import Toolbox
+
+    runs = Runs(repository_root(os.getcwd()) or os.getcwd())
+    # The tools that keep nothing work without a state folder.
+    with suppress(ReinError):
+        runs.sweep()
+    anyio.run(serve, Toolbox(session, runs))

@@ -1,0 +1,54 @@
+"""Drive a real `rein serve --mcp` with the SDK's own client, from code that is not async."""
+
+import json
+from contextlib import contextmanager
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from tests.world.machine import REIN
+
+
+class Host:
+    def __init__(self, portal, client):
+        self._portal, self._client = portal, client
+
+    def tools(self):
+        return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
+
+    def begin(self, tool, **arguments):
+        """A call that is under way, as a future."""
+        return self._portal.start_task_soon(self._client.call_tool, tool, arguments)
+
+    def result(self, tool, **arguments):
+        return self.begin(tool, **arguments).result(timeout=120)
+
+    def call(self, tool, **arguments):
+        """The JSON of a call that must succeed."""
+        return _value(self.result(tool, **arguments), failed=False)
+
+    def refusal(self, tool, **arguments):
+        """The JSON of a call that must fail."""
+        return _value(self.result(tool, **arguments), failed=True)
+
+
+@contextmanager
+def hosted(world, *flags, cwd=None, env=None, mode="auto"):
+    server = StdioServerParameters(
+        command=str(REIN),
+        args=["serve", "--mcp", *flags],
+        env=world.env | (env or {}),
+        cwd=cwd or world.project,
+    )
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server, mode=mode)) as client,
+    ):
+        yield Host(portal, client)
+
+
+def _value(result, *, failed):
+    value = json.loads(result.content[0].text)
+    assert result.is_error == failed, value
+    assert result.structured_content == (value if isinstance(value, dict) else {"result": value})
+    return value
