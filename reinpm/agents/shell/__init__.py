@@ -1,0 +1,1 @@
+"""The shell: one verb a line, each bound to the allowlist."""

@@ -1,0 +1,86 @@
+"""`rein shell`"""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from reinpm.agents.operation import contained
+from reinpm.agents.session import Session
+from reinpm.agents.shell.grammar import parse
+from reinpm.agents.shell.verbs import Shell, Stepped
+from reinpm.cli import output
+from reinpm.cli.capabilities import session_options
+from reinpm.cli.options import example
+from reinpm.cli.reports import print_report
+from reinpm.cli.steps import print_step
+from reinpm.errors import ReinError, listed
+from reinpm.operations.checking import Report
+
+
+@click.command(epilog=example("rein shell", "rein shell --json --allow search --deny load"))
+@session_options
+@click.option("--json", "as_json", is_flag=True, help="Answer each line with one line of JSON.")
+def command(session: Session, as_json: bool) -> None:
+    """Read one verb a line: load, compile, run, set, get, unset, show, call, help or quit.
+
+    Only what reads this machine is allowed by default. A bad line never ends the shell.
+    """
+    shell = Shell(session)
+    for text in _lines(shell, as_json):
+        verb = None
+        try:
+            with contained():
+                line = parse(text) if text.strip() else None
+                verb, result = (line.verb, shell.perform(line)) if line else (None, None)
+                if as_json:
+                    value = result.to_json() if isinstance(result, Report | Stepped) else result
+                    output.emit({"ok": True, "result": value})
+                else:
+                    _print(verb, result)
+        except (ReinError, KeyboardInterrupt) as failure:
+            error = failure if isinstance(failure, ReinError) else ReinError("interrupted")
+            if as_json:
+                output.emit({"ok": False, "error": str(error)})
+            else:
+                output.error(error)
+        sys.stdout.flush()
+        if verb == "quit":
+            break
+
+
+def _lines(shell: Shell, as_json: bool) -> Iterable[str]:
+    if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
+        from reinpm.agents.shell.terminal import typed_lines
+
+        output.say("`help` lists the verbs, and Tab completes them.")
+        return typed_lines(shell)
+    return (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+
+
+def _print(verb: str | None, result: Any) -> None:
+    match verb, result:
+        case _, Report():
+            print_report(result)
+        case _, Stepped(step, runnable, unused):
+            if unused:
+                output.notice(f"this program never asks {listed(unused, 'or')}")
+            print_step(step, runnable, hint=False)
+        case "load", _:
+            if "shadows" in result:
+                output.notice(f"`{result['name']}` no longer means {result['shadows']}")
+            output.say(f"loaded {result['name']}")
+        case "get", _:
+            output.say(result)
+        case "call", _:
+            output.emit(result)
+        case "show" | "help", dict():
+            output.table(((name, _cell(value)) for name, value in result.items()), wrap=True)
+        case "show", list():
+            output.table(list(row.values()) for row in result)
+
+
+def _cell(value: object) -> str:
+    text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    return text or "-"
