@@ -85,7 +85,8 @@ def why(catalog: Catalog, name: str) -> list[Chain]:
     queue = deque(ends)
     while queue:
         link = queue.popleft()
-        if onward.setdefault(link.caller, link) is link:
+        if link.caller not in onward:
+            onward[link.caller] = link
             for above in callers.get(link.caller, ()):
                 (queue.appendleft if above.is_local else queue.append)(above)
     return [

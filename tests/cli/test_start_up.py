@@ -1,0 +1,57 @@
+"""The command table, and what a command loads."""
+
+import re
+
+import click
+import pytest
+
+from reinpm import cli
+
+SLOW = {"git", "jsonschema_rs", "mcp", "nodesemver", "platformdirs", "subprocess", "tomlkit"}
+SLOW |= {"yaml", "socket", "hashlib"}
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["list", "-l"],
+        ["list", "--json"],
+        ["step", "release"],
+        ["run", "release"],
+        ["show", "release"],
+    ],
+)
+def test_reading_loads_no_library_that_it_does_not_use_and_starts_no_process(examples, args):
+    result = examples.rein(*args, env={"PYTHONPROFILEIMPORTTIME": "1", "PATH": ""})
+    loaded = set(re.findall(r"\| +([\w.]+)$", result.stderr, re.MULTILINE))
+    assert "click" in loaded
+    assert not loaded & SLOW
+
+
+@pytest.mark.parametrize("name", cli.SUMMARIES)
+def test_each_commands_help_has_an_example_and_fits_80_columns(name):
+    context = click.Context(cli.rein, info_name="rein", terminal_width=78)
+    command = cli.rein.get_command(context, name)
+    text = command.get_help(click.Context(command, context, name))
+    assert f"rein {name}" in text.partition("Example")[2]
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_help_groups_the_commands_by_task(world):
+    text = world.rein("--help").ok().stdout
+    assert all(f"{task}:" in text for task in cli.COMMANDS)
+    assert all(f"  {name} " in text for name in cli.SUMMARIES)
+
+
+def test_wrong_usage_exits_2_but_where_2_is_a_question(world):
+    assert world.rein("lsit")[::2] == (
+        2,
+        "error: `lsit` is not a command; did you mean `list`?\nhint: see `rein --help`\n",
+    )
+    assert world.rein("list", "--nope", "--json").json.keys() == {"error"}
+    assert [world.rein(name, "--nope").code for name in ("check", "step", "run", "eval")] == [
+        2,
+        1,
+        1,
+        1,
+    ]
