@@ -1,13 +1,108 @@
-"""Read the receipt that `rein` leaves in a scope: what it installed, and from which files."""
+"""The receipt that `rein` leaves in a scope: what it installed, and from which files.
 
+It holds copies of the two committed files, so that a run learns that nothing has drifted by
+comparing bytes, with no hashing and no YAML.
+"""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from scopes.files import Unreadable
 from scopes.locations import Scope
+from scopes.manifest import bindings_in
+
+FORMAT_VERSION = 1
+RECEIPT = "node_modules/.rein"
+COMMITTED = ("package.json", "pnpm-lock.yaml")
+
+Files = Mapping[str, str]  # a path inside a package, and the fingerprint of what is there
+
+
+class Receipt(NamedTuple):
+    """What was installed. Each folder is given relative to the project."""
+
+    programs: frozenset[str]
+    links: Mapping[str, Mapping[str, str]]  # a folder ("" for the project), a name, its folder
+    files: Mapping[str, Files]  # each package's folder, and its files as they were fetched
 
 
 def installed_programs(scope: Scope) -> frozenset[str]:
     """The names that were programs when `rein` last changed the scope; none without a receipt."""
-    return frozenset()
+    summary = _object(f"{scope.npm}/{RECEIPT}/receipt.json")
+    return frozenset(summary.get("programs", ()))
 
 
 def drifted_programs(scope: Scope) -> frozenset[str]:
     """The names whose installed copies are not what the committed files now name."""
-    return frozenset()
+    then, now = committed_files(f"{scope.npm}/{RECEIPT}"), committed_files(scope.npm)
+    if then == now or not all(then):
+        return frozenset()
+    from scopes.lockfile import Lock
+
+    old_specs, new_specs = specs_in(then[0]), specs_in(now[0])
+    drifted = {name for name, spec in old_specs.items() if new_specs.get(name) != spec}
+    try:
+        return frozenset(drifted | Lock(now[1]).moved_since(Lock(then[1])))
+    except ValueError:
+        return frozenset(old_specs)
+
+
+def committed_files(folder: str) -> list[bytes]:
+    """The `package.json` and lock file in a folder, whatever their line ends; empty if absent."""
+    return [_bytes(f"{folder}/{name}").replace(b"\r\n", b"\n") for name in COMMITTED]
+
+
+def specs_in(manifest: bytes) -> dict[str, str]:
+    """The dependencies in the bytes of a `package.json`; none if they cannot be read."""
+    try:
+        return dict(bindings_in(_parsed(manifest), "dependencies", ""))
+    except Unreadable:
+        return {}
+
+
+def read_receipt(project: str) -> Receipt | None:
+    """The receipt of a pnpm project, or None if it has no whole one."""
+    path = f"{project}/{RECEIPT}/receipt.json"
+    summary = _object(path)
+    if (version := summary.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        reason = f"has format version {version}; this rein reads version {FORMAT_VERSION}"
+        raise Unreadable(path, reason, "upgrade rein")
+    packages = _object(f"{project}/{RECEIPT}/packages.json")
+    try:
+        return Receipt(frozenset(summary["programs"]), packages["links"], packages["files"])
+    except KeyError:
+        return None
+
+
+def receipt_files(project: str, receipt: Receipt) -> dict[str, bytes]:
+    """The files that make up a receipt for a project as it is now, in the order to write them."""
+    packages = {"links": receipt.links, "files": receipt.files}
+    summary = {"version": FORMAT_VERSION, "programs": sorted(receipt.programs)}
+    return {
+        **dict(zip(COMMITTED, committed_files(project), strict=True)),
+        "packages.json": json.dumps(packages).encode(),
+        "receipt.json": json.dumps(summary).encode(),
+    }
+
+
+def _bytes(path: str) -> bytes:
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+            # By its size: a link to a device must not be read without end.
+            return file.read(os.fstat(file.fileno()).st_size) or b""
+    except OSError:
+        return b""
+
+
+def _parsed(data: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _object(path: str) -> dict[str, Any]:
+    return _parsed(_bytes(path))

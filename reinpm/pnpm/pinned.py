@@ -1,6 +1,14 @@
 """Fetch the one pnpm that `rein` is tested with: a native binary, checked against its hash."""
 
+import os
+import shutil
 import sys
+
+from reinpm.errors import ReinError
+from reinpm.locking import folder_lock
+from reinpm.pnpm.failures import without_secrets
+from reinpm.pnpm.process import supervise, timeout
+from reinpm.reporter import Reporter
 
 VERSION = "12.31.0"
 
@@ -23,6 +31,65 @@ _SHA512 = {
 def package() -> str:
     """The npm package that holds the binary for this machine."""
     return f"@pnpm/exe.{_platform()}"
+
+
+def location() -> str:
+    """Where the binary is kept, in the user's cache."""
+    from platformdirs import user_cache_dir
+
+    return f"{user_cache_dir('rein')}/pnpm-{VERSION}-{os.uname().machine}/pnpm"
+
+
+def fetch(binary: str, reporter: Reporter) -> None:
+    """Put the binary at its location, through npm, so that the user's registry and proxy apply."""
+    import tempfile
+
+    if _platform() not in _SHA512:
+        raise ReinError(f"pnpm {VERSION} has no binary for {_platform()}")
+    if not shutil.which("npm"):
+        raise ReinError("npm, which would fetch it, is not on PATH")
+    folder = os.path.dirname(binary)
+    with folder_lock(folder, reporter, "fetch pnpm"):
+        if os.access(binary, os.X_OK):
+            return
+        for leftover in os.listdir(folder):
+            shutil.rmtree(f"{folder}/{leftover}", ignore_errors=True)
+        reporter.notice(f"fetching pnpm {VERSION}; this happens once")
+        with tempfile.TemporaryDirectory(dir=folder) as download:
+            _unpack(_download(download), f"{download}/pnpm")
+            os.rename(f"{download}/pnpm", binary)
+
+
+def _download(folder: str) -> str:
+    command = ["npm", "pack", f"{package()}@{VERSION}", "--ignore-scripts", "--loglevel=error"]
+    # The prefix keeps npm from taking a folder above for its project.
+    command += [f"--prefix={folder}", f"--pack-destination={folder}", "--no-dry-run"]
+    command += ["--fetch-retries=0", f"--fetch-timeout={timeout() * 1000:.0f}"]
+    # npm gives up on a silent server by itself, and says nothing while a slow one sends.
+    done = supervise(command, folder, os.environ, patience=15 * timeout())
+    if done.code != 0 or not os.listdir(folder):
+        lines = [line.removeprefix("npm error ") for line in done.stderr.splitlines()]
+        cause = next((line for line in lines if "://" in line), " ".join(lines[:2]))
+        raise ReinError(f"npm could not fetch it: {without_secrets(cause) or 'it gave no reason'}")
+    return f"{folder}/{os.listdir(folder)[0]}"
+
+
+def _unpack(tarball: str, binary: str) -> None:
+    import base64
+    import hashlib
+    import tarfile
+
+    with open(tarball, "rb") as file:
+        digest = base64.b64encode(hashlib.file_digest(file, "sha512").digest()).decode()
+    if digest != _SHA512[_platform()]:
+        raise ReinError(f"the registry's {package()} does not match its pinned sha512")
+    with tarfile.open(tarball) as archive, open(binary, "wb") as file:
+        member = archive.extractfile("package/pnpm")
+        assert member
+        shutil.copyfileobj(member, file)
+        file.flush()
+        os.fsync(file.fileno())
+    os.chmod(binary, 0o755)
 
 
 def _platform() -> str:

@@ -3,5 +3,6 @@
 from tests.world.machine import Result, World
 from tests.world.programs import calling, program, saying, write
 from tests.world.registry import Registry
+from tests.world.server import Server
 
-__all__ = ["Registry", "Result", "World", "calling", "program", "saying", "write"]
+__all__ = ["Registry", "Result", "Server", "World", "calling", "program", "saying", "write"]

@@ -5,11 +5,12 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.world import tools
-from tests.world.programs import packed, write
+from tests.world.programs import packed, program, write
 
 REIN = Path(sys.executable).with_name("rein")
 
@@ -151,6 +152,34 @@ class World:
         path = self.root / path
         write(path.parent, {path.name: packed(files)})
         return path
+
+    def install(self, name, *args, **manifest):
+        """Put a `program` in a repository and install it; return its source."""
+        source = self.repository(name, program(name, **manifest))
+        self.rein("install", source, *args).ok()
+        return source
+
+    def installed(self, name):
+        """The folder of a program that is installed in the project."""
+        return self.scope / "npm/node_modules" / name
+
+    def specs(self, scope=None):
+        """The dependencies in a scope's `package.json`."""
+        return json.loads(((scope or self.scope) / "npm/package.json").read_text())["dependencies"]
+
+    def clone(self, name="clone"):
+        """Commit the project, and clone it to a folder at another depth."""
+        self.commit(self.project)
+        folder = self.root / "elsewhere" / name
+        self.git(self.root, "clone", "--quiet", self.project, folder)
+        return folder
+
+    @contextmanager
+    def unchanged(self, folder=None):
+        """Assert that what runs inside changes no file of the project, or of another folder."""
+        before = self.snapshot(folder or self.project)
+        yield
+        assert self.snapshot(folder or self.project) == before
 
     def use(self, registry):
         """Make a registry the user's own, signed in."""

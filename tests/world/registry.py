@@ -23,6 +23,10 @@ packages:
 """
 
 
+def integrity(tarball):
+    return "sha512-" + base64.b64encode(hashlib.sha512(tarball).digest()).decode()
+
+
 class Registry:
     """Anyone may read it, but for `@private/*`. Tests share it, so they take `fresh` names."""
 
@@ -64,7 +68,7 @@ class Registry:
         dist = {
             "tarball": f"{self.url}{name}/-/{file}",
             "shasum": hashlib.sha1(tarball).hexdigest(),
-            "integrity": "sha512-" + base64.b64encode(hashlib.sha512(tarball).digest()).decode(),
+            "integrity": integrity(tarball),
         }
         attachment = {"data": base64.b64encode(tarball).decode(), "length": len(tarball)}
         document = {

@@ -1,0 +1,23 @@
+"""What the commands that change a scope share: their reporter, `--force`, and their result."""
+
+from collections.abc import Sequence
+
+import click
+
+from reinpm.cli import output
+from reinpm.reporter import Reporter
+
+REPORTER = Reporter(output.progress, output.notice)
+
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    help="Go ahead though it breaks another program or replaces edits, which are saved first.",
+)
+
+
+def print_changes(lines: Sequence[object], otherwise: str = "already up to date") -> None:
+    """Print each change on a line, or that there was none."""
+    output.progress("")
+    for line in lines or [otherwise]:
+        output.say(str(line))

@@ -1,0 +1,1 @@
+"""Change what is installed: sources, the staged transaction, and local edits."""

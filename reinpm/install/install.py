@@ -1,0 +1,99 @@
+"""Install programs from sources."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from reinpm.errors import ReinError
+from reinpm.install.bindings import fetch_bindings, unfetched
+from reinpm.install.changes import Change
+from reinpm.install.plan import Plan
+from reinpm.install.scratch import Resolved, resolve
+from reinpm.install.sources import parse_source, stored_spec
+from reinpm.install.target import live_folder, scope_to_change
+from reinpm.install.transaction import transact
+from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.settings import Flags
+from reinpm.reporter import SILENT, Reporter
+from resolver.identity import Source, identify
+from scopes.catalog import Shelf
+from scopes.files import is_inside
+from scopes.locations import repository_root
+
+
+def install(
+    cwd: str,
+    sources: Sequence[str],
+    *,
+    globally: bool = False,
+    name: str | None = None,
+    force: bool = False,
+    flags: Sequence[str] = (),
+    reporter: Reporter = SILENT,
+) -> list[Change]:
+    """Install all of the sources or none. `name` is the local name for a single one."""
+    if name is not None and len(sources) != 1:
+        raise ReinError("--as names one source", "write each as NAME@SOURCE, or install them apart")
+    requests = list(dict.fromkeys(parse_source(source, cwd, name) for source in sources))
+    scope = scope_to_change(cwd, globally)
+    live = live_folder(scope)
+    home = os.path.dirname(scope.path)
+    repository = None if globally else os.path.realpath(repository_root(home) or home)
+    credentials = [request.credential for request in requests if request.credential]
+    pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags), credentials)
+    for request in requests:
+        if is_inside(request.source.identity, f"{live}/node_modules"):
+            raise ReinError(
+                f"cannot install {request.shown}: it lies in what this would replace",
+                "copy it out of node_modules, and install the copy",
+            )
+
+    def plan(shelf: Shelf) -> Plan:
+        fresh = resolve(requests, pnpm, live)
+        _check_names(fresh, shelf)
+        links = [request.source.identity for request in requests if request.source.kind == "link"]
+        for folder in unfetched(links):
+            fetch_bindings(folder, pnpm)
+        specs = {each.name: stored_spec(each.spec, live, repository) for each in fresh}
+        shown = ", ".join(request.shown for request in requests)
+        return Plan("install", shown, {**shelf.specs, **specs}, fresh)
+
+    changes = transact(scope, plan, pnpm, cwd, force)
+    for origin in sorted({credential.origin for credential in credentials}):
+        reporter.notice(
+            f"the credential for {origin} was not stored; to update or restore, put it in"
+            " a git credential helper or your .npmrc"
+        )
+    return changes
+
+
+def _check_names(fresh: Sequence[Resolved], shelf: Shelf) -> None:
+    live = live_folder(shelf.scope)
+    # Two names that differ only in case are one folder on some systems.
+    installed = {name.lower(): name for name in shelf.specs}
+    asked: dict[str, Resolved] = {}
+    for each in fresh:
+        name, source = each.name, each.request.source
+        twin, holder = asked.setdefault(name.lower(), each), installed.get(name.lower())
+        folder = shelf.find(name)
+        if (twin.name, twin.spec) != (name, each.spec):
+            owner = f"asked of {twin.request.shown}"
+        elif folder and folder.spec is None:
+            owner = f"the folder program {folder.path}"
+        elif holder:
+            owner = identify(holder, shelf.specs[holder], live).identity
+            if (holder, owner) == (name, source.identity):
+                continue
+        else:
+            continue
+        raise ReinError(
+            f"cannot install {each.request.shown}: "
+            f"`{name}` is already {owner}; install with --as {_other_name(name, source)}"
+        )
+
+
+def _other_name(name: str, source: Source) -> str:
+    """A local name that tells a program from its namesake: its author's name, then its own."""
+    *parents, _ = source.identity.removeprefix("npm:").partition("#")[0].split("/")
+    author = re.sub(r"[^a-z0-9]+", "-", parents[-1].lower()).strip("-") if parents else source.kind
+    return f"{author or 'other'}-{name}"

@@ -1,0 +1,106 @@
+"""Bare `rein install`: make what is installed follow the committed files.
+
+Agents call this at every start, so the way to "nothing to do" imports and starts very little.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from reinpm.install.bindings import fetch_bindings, is_link, unfetched
+from reinpm.install.packages import is_whole, receipt_of
+from reinpm.install.swap import leftovers
+from reinpm.install.target import live_folder, read_shelf, scope_to_change
+from reinpm.reporter import SILENT, Reporter
+from scopes.catalog import Shelf, installed_at
+from scopes.files import is_inside
+from scopes.locations import Scope, project_scopes, repository_root, target_scope
+from scopes.manifest import read_manifest
+from scopes.receipt import RECEIPT, committed_files
+
+if TYPE_CHECKING:
+    from reinpm.install.changes import Change
+    from reinpm.install.plan import Plan
+
+
+class Restored(NamedTuple):
+    """What a restore did."""
+
+    changes: list["Change"]
+    scopes: list[Scope]  # those that were rebuilt or mended
+    folders: list[str]  # the folder programs and links whose bindings were fetched
+
+
+def restore(
+    cwd: str,
+    *,
+    globally: bool = False,
+    frozen: bool = False,
+    force: bool = False,
+    flags: Sequence[str] = (),
+    reporter: Reporter = SILENT,
+) -> Restored:
+    """Restore the scopes from their lock files, then the bindings of the user's own programs."""
+    here = [] if globally or installed_at(cwd, "", None).absent else [cwd]
+    scopes = [] if here and not target_scope(cwd, globally) else _scopes(cwd, globally)
+    shelves = list(map(read_shelf, scopes))
+    lagging = [s.scope for s in shelves if not _is_settled(s) or leftovers(live_folder(s.scope))]
+    if not (lagging or flags or unfetched([*_own_folders(shelves), *here])):
+        return Restored([], [], [])
+    from reinpm.install.transaction import transact
+    from reinpm.pnpm.driver import Pnpm
+    from reinpm.pnpm.settings import Flags
+
+    pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags))
+    changes = []
+    for scope in lagging:
+        changes += transact(scope, lambda shelf: _plan(shelf, frozen), pnpm, cwd, force)
+    folders = unfetched([*_own_folders(list(map(Shelf, scopes))), *here])
+    for folder in folders:
+        fetch_bindings(folder, pnpm, frozen)
+    return Restored(changes, lagging, folders)
+
+
+def _scopes(cwd: str, globally: bool) -> list[Scope]:
+    """The scope that a change goes to, and those farther up in the same repository."""
+    nearest = scope_to_change(cwd, globally)
+    root = None if globally else repository_root(cwd)
+    farther = [s for s in project_scopes(cwd)[0] if root and is_inside(s.path, root)]
+    return list(dict.fromkeys([nearest, *farther]))
+
+
+def _is_settled(shelf: Shelf) -> bool:
+    npm = shelf.scope.npm
+    committed = committed_files(npm)
+    if not committed[0]:
+        return True
+    receipt = receipt_of(npm)
+    if receipt is None or committed != committed_files(f"{npm}/{RECEIPT}"):
+        return False
+    fetched = receipt.links[""]
+    return (
+        is_whole(npm, receipt)
+        and all(
+            os.path.islink(f"{npm}/node_modules/{name}") for name in shelf.specs.keys() - fetched
+        )
+        and not any(read_manifest(f"{npm}/{folder}").fault for folder in receipt.files)
+    )
+
+
+def _plan(shelf: Shelf, frozen: bool) -> "Plan | None":
+    from reinpm.install.plan import Plan
+
+    # Another rein may have done the work while this one waited for the lock.
+    settled = _is_settled(shelf)
+    return None if settled else Plan("restore", shelf.scope.path, shelf.specs, frozen=frozen)
+
+
+def _own_folders(shelves: Sequence[Shelf]) -> list[str]:
+    """The folders that may be folder programs or the targets of links."""
+    folders: list[str] = []
+    for shelf in shelves:
+        path, npm = shelf.scope.path, shelf.scope.npm
+        names = sorted(os.listdir(path)) if os.path.isdir(path) else []
+        folders += (f"{path}/{name}" for name in names if name[0] != "." and name != "npm")
+        folders += (f"{npm}/node_modules/{n}" for n, spec in shelf.specs.items() if is_link(spec))
+    return [folder for folder in folders if not installed_at(folder, "", None).absent]

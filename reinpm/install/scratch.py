@@ -1,0 +1,114 @@
+"""Fetch sources into a scope that is thrown away, to learn what they are."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from reinpm.errors import ReinError
+from reinpm.install.project import write_specs
+from reinpm.install.sources import Request, local_name
+from reinpm.install.swap import stage_beside
+from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.failures import PnpmFailure
+from reinpm.pnpm.settings import Flags
+from scopes.catalog import Program, installed_at
+from scopes.locations import Scope
+from scopes.manifest import unscoped
+
+_TAG = r"(?!v?\d|[xX](\.|$))\w[\w.-]*"  # such as `latest`: a word that is no range
+
+
+class Resolved(NamedTuple):
+    """A request, with what had to be fetched to be known."""
+
+    request: Request
+    name: str
+    spec: str  # to be stored; a path in it is still absolute
+    version: str | None = None  # for an npm source, the one to install
+
+
+@contextmanager
+def fetched(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> Iterator[list[Program]]:
+    """The sources as programs, with their dependencies, in a scratch scope next to `beside`.
+
+    pnpm keeps one store for each file system, so the place decides which store is filled.
+    """
+    with stage_beside(beside) as project:
+        os.mkdir(project)
+        specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
+        write_specs(project, specs)
+        shown = ", ".join(request.shown for request in requests)
+        pnpm.reporter.progress(f"fetching {shown}")
+        try:
+            pnpm.install(project, specs.values(), f"cannot fetch {shown}")
+        except PnpmFailure as failure:
+            raise blamed(failure, "fetch", requests) from None
+        scope = Scope("project", project, project)
+        yield [
+            installed_at(f"{project}/node_modules/{alias}", alias, scope, spec, project)
+            for alias, spec in specs.items()
+        ]
+
+
+def resolve(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> list[Resolved]:
+    """The local name and spec of each request. Only a source that must tell them is fetched."""
+    found = {}
+    for request in requests:
+        if request.source.kind in ("link", "copy"):
+            program = installed_at(request.source.identity, "", None)
+            found[request] = _resolved(request, program, pnpm.flags)
+        elif request.name and request.source.kind != "npm":
+            found[request] = Resolved(request, request.name, request.spec)
+    while waiting := [request for request in requests if request not in found]:
+        # Two ranges of one package, fetched together, would be given one version.
+        batch = list({request.source.identity: request for request in waiting}.values())
+        with fetched(batch, pnpm, beside) as programs:
+            for request, program in zip(batch, programs, strict=True):
+                found[request] = _resolved(request, program, pnpm.flags)
+    return [found[request] for request in requests]
+
+
+def blamed(failure: PnpmFailure, verb: str, requests: Sequence[Request]) -> PnpmFailure:
+    """A failure of several sources as that of the ones that pnpm's report names."""
+
+    def is_named(request: Request) -> bool:
+        address = request.source.identity.removeprefix("npm:").partition("#")[0]
+        address = re.escape(address).replace("/", "(/|%2f)")
+        return bool(re.search(rf"(?i)(?<![\w-]){address}(\.git)?(?![\w-])", failure.said))
+
+    named = list(filter(is_named, requests))
+    shown = ", ".join(request.shown for request in named)
+    return failure.restated(f"cannot {verb} {shown}") if named else failure
+
+
+def not_a_program(shown: str, program: Program) -> ReinError:
+    """The error for a source that has no entry file."""
+    return ReinError(
+        f"{shown} is not a Rein program: it has no {program.manifest.entry}",
+        "check the source; for a program in a sub-folder of a repository, add #path:/its/folder",
+    )
+
+
+def _resolved(request: Request, program: Program, flags: Flags) -> Resolved:
+    if fault := program.manifest.fault:
+        raise ReinError(f"cannot install {request.shown}: its {program.warning}", fault.fix)
+    if program.absent:
+        raise not_a_program(request.shown, program)
+    source, manifest = request.source, program.manifest
+    own = unscoped(manifest.name) if manifest.name and source.kind != "npm" else None
+    name = request.name or local_name(own or request.default_name)
+    if source.kind != "npm":
+        return Resolved(request, name, request.spec)
+    version, wanted = manifest.version or "", source.range or "latest"
+    if flags.exact:
+        wanted = version
+    elif re.fullmatch(_TAG, wanted):
+        wanted = flags.prefix + version
+    return Resolved(request, name, npm_spec(name, source.identity, wanted), version)
+
+
+def npm_spec(name: str, identity: str, wanted: str) -> str:
+    """The spec of an npm package under a local name."""
+    return wanted if identity == f"npm:{name}" else f"{identity}@{wanted}"

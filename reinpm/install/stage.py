@@ -1,0 +1,217 @@
+"""Build the new `npm/` beside the live one, with the live one's edits carried into it."""
+
+import os
+import re
+from collections.abc import Mapping
+from threading import Thread
+
+from reinpm.install import copies
+from reinpm.install.edits import Edits, carry
+from reinpm.install.holdings import Holdings
+from reinpm.install.packages import (
+    admit_package,
+    folder_at,
+    is_local,
+    links_in,
+    routes_in,
+    slot_of,
+    write_receipt,
+)
+from reinpm.install.plan import Plan
+from reinpm.install.project import write_specs
+from reinpm.install.scratch import blamed, npm_spec
+from reinpm.install.swap import stage_beside
+from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.failures import PnpmFailure
+from reinpm.trees import Stamps, changed_parts, mirror, remove_tree, stamp_of, unshare, write_file
+from resolver.identity import identify
+from scopes.catalog import Shelf
+from scopes.locations import Scope
+from scopes.manifest import MANIFEST_FILES, read_manifest
+from scopes.receipt import COMMITTED, Files, Receipt, drifted_programs
+
+# pnpm rewrites its records and command shims in place: through a hard link, the live ones too.
+_WRITTEN_IN_PLACE = re.compile(r"/node_modules/(\.[^/]+|\.pnpm/lock\.yaml|(.*/)?\.bin/[^/]+)")
+
+
+class Stage:
+    """One attempt at a change. Copying begins at once, while the caller fetches and plans."""
+
+    holdings: Holdings
+    links: Mapping[str, Mapping[str, str]]
+
+    def __init__(self, scope: Scope, live: str, path: str) -> None:
+        self.before, self.scope = scope, scope._replace(npm=path)
+        self.live, self.path = live, path
+        self.fetched: dict[str, Files] = {}
+        self.renewed: set[str] = set()  # the folders that pnpm has written
+        self.endangered: list[Edits] = []  # edits for which the stage has no place
+        # Taken before the plan reads those files, so that no change to them is missed.
+        self._first = {part: stamp_of(live + part) for part in ("", *(f"/{n}" for n in COMMITTED))}
+        self.stamps: Stamps = {}
+        self._failure: Exception | None = None
+        self._survey = Thread(target=self._copy_and_survey)
+        self._survey.start()
+
+    def wait(self) -> None:
+        """Wait until the copy is made, or has failed."""
+        self._survey.join()
+
+    def is_stale(self) -> bool:
+        """Whether the live folder has changed since this attempt began."""
+        moved = any(stamp_of(self.live + part) != stamp for part, stamp in self._first.items())
+        # A file that vanished under the copy is such a change too.
+        vanished = isinstance(self._failure, FileNotFoundError)
+        return moved or vanished or bool(changed_parts(self.live, self.stamps))
+
+    def build(self, plan: Plan, pnpm: Pnpm, force: bool) -> None:
+        """Make the stage what the plan wants, with a receipt."""
+        self.wait()
+        if self._failure:
+            raise self._failure
+        if self.holdings.unknown or self.holdings.programs is None:
+            self._adopt(pnpm, force)
+        self._evict_damaged(mending=plan.verb == "restore")
+        held = self._held_copies(plan)
+        pnpm.reporter.progress(f"{plan.verb.removesuffix('e')}ing {plan.subject}")
+        gone = {name: paths for name, paths in held.items() if not os.path.isdir(paths[0])}
+        try:
+            with copies.standing_in(self.path, gone) as stand_ins:
+                self._run(plan._replace(specs={**plan.specs, **stand_ins}), pnpm)
+        except PnpmFailure as failure:
+            raise blamed(failure, plan.verb, [each.request for each in plan.fresh]) from None
+        self._take_stock(plan, held)
+        for folder, edits in self.holdings.edits.items():
+            self._carry(folder, edits, mending=plan.verb == "restore")
+        if plan.verb != "restore" and not os.path.lexists(f"{self.path}/.gitignore"):
+            write_file(f"{self.path}/.gitignore", b"node_modules/\n")
+        write_receipt(self.path, Receipt(self._programs(plan), self.links, self.fetched))
+
+    def _copy_and_survey(self) -> None:
+        try:
+            if os.path.isdir(self.live):
+                self.stamps = mirror(self.live, self.path)
+            else:
+                os.mkdir(self.path)
+            for part in filter(_WRITTEN_IN_PLACE.fullmatch, self.stamps):
+                unshare(self.path + part)
+            # Their own copies: git and editors write these in place, and they may be links.
+            for name in COMMITTED:
+                if os.path.isfile(f"{self.live}/{name}"):
+                    with open(f"{self.live}/{name}", "rb") as file:
+                        write_file(f"{self.path}/{name}", file.read())
+            if os.path.islink(f"{self.path}/node_modules"):  # pnpm would write through it
+                os.unlink(f"{self.path}/node_modules")
+            self.holdings = Holdings(self.live)
+        except Exception as failure:
+            self._failure = failure
+
+    def _adopt(self, pnpm: Pnpm, force: bool) -> None:
+        if self.holdings.unknown:
+            try:
+                with stage_beside(self.live) as project:
+                    self.holdings.learn(project, pnpm)
+            except PnpmFailure as failure:
+                if not force:
+                    hint = f"{failure.hint}; or add --force to save the old copies and go ahead"
+                    failed = f"cannot rebuild {self.live} to look for edits"
+                    raise PnpmFailure(failed, failure.why, hint, failure.said) from None
+        self.holdings.clear_unknown(self.path)
+
+    def _evict_damaged(self, mending: bool) -> None:
+        """pnpm fetches a package again only if all of it is gone, and trips on a cut manifest."""
+        for folder, edits in self.holdings.edits.items():
+            lost = "missing" in edits.files.values()
+            if (lost and mending) or any(name in edits.files for name in MANIFEST_FILES):
+                remove_tree(f"{self.path}/{slot_of(folder)}")
+        if mending:
+            # Without its record of what is there, pnpm looks at every link.
+            remove_tree(f"{self.path}/node_modules/.pnpm/lock.yaml")
+
+    def _held_copies(self, plan: Plan) -> dict[str, tuple[str, str]]:
+        """The source folder and installed folder of each `file:` copy that is to stay."""
+        holdings, fresh = self.holdings, {each.name for each in plan.fresh}
+        return {
+            name: (source.identity, f"{self.live}/{folder}")
+            for name, folder in holdings.links[""].items()
+            if (spec := plan.specs.get(name, "")).startswith("file:")
+            and (source := identify(name, spec, self.live)).kind == "copy"
+            and spec == holdings.specs.get(name)
+            and name not in fresh
+            and not (plan.verb == "restore" and _is_damaged(holdings.edits.get(folder)))
+            and holdings.present[folder]
+            and name not in drifted_programs(self.before)
+        }
+
+    def _run(self, plan: Plan, pnpm: Pnpm) -> None:
+        def install(specs: Mapping[str, str]) -> None:
+            write_specs(self.path, specs)
+            pnpm.install(self.path, specs.values(), plan.failed)
+
+        if plan.verb == "restore":
+            write_specs(self.path, plan.specs)
+            pnpm.restore(self.path, plan.specs.values(), plan.failed, plan.frozen)
+            return
+        # pnpm's own `add` and `update` pass over an alias, or move every alias of a package.
+        fresh = {each.name for each in plan.fresh}
+        if fresh & {*self.holdings.specs, *Shelf(self.before).specs}:
+            install({name: spec for name, spec in plan.specs.items() if name not in fresh})
+        install(plan.specs)
+        # pnpm would rather share a version that the scope has than fetch the best one.
+        pins = {
+            name: npm_spec(name, request.source.identity, version)
+            for request, name, _, version in plan.fresh
+            if version and read_manifest(f"{self.path}/node_modules/{name}").version != version
+        }
+        if pins:
+            install({**plan.specs, **pins})
+            install(plan.specs)
+
+    def _take_stock(self, plan: Plan, held: Mapping[str, object]) -> None:
+        self.links = links_in(self.path, plan.specs)
+        for folder, routes in routes_in(self.links).items():
+            path = f"{self.path}/{folder}"
+            old = folder_at(self.holdings.links, routes[0]) or ""
+            is_held = is_local(folder) and all(route[0] in held for route in routes)
+            if self._is_untouched(folder):
+                self.fetched[folder] = self.holdings.fetched[folder]
+            elif is_held and self._can_hold(old) and copies.put_back(f"{self.live}/{old}", path):
+                self.fetched[folder] = self.holdings.fetched[old]
+            else:
+                self.fetched[folder] = admit_package(self.path, folder, routes[0])
+                self.renewed.add(folder)
+
+    def _can_hold(self, folder: str) -> bool:
+        return folder in self.holdings.fetched and bool(self.holdings.present.get(folder))
+
+    def _is_untouched(self, folder: str) -> bool:
+        """Whether a staged package is still the copy that was made of the live one."""
+        parts = (f"/{folder}/{path}" for path in self.holdings.present.get(folder, ()))
+        return self._can_hold(folder) and all(
+            stamp_of(self.path + part) == self.stamps.get(part) for part in parts
+        )
+
+    def _carry(self, folder: str, edits: Edits, mending: bool) -> None:
+        """Carry edits to wherever the same files now are; note those that have no such place."""
+        fetched = self.holdings.fetched.get(folder)
+        places = {route: folder_at(self.links, route) or "" for route in edits.routes}
+        kept = {route for route, new in places.items() if self.fetched.get(new, {}) == fetched}
+        paths = edits.written if mending or not self.holdings.present[folder] else [*edits.files]
+        broken = mending and read_manifest(edits.folder).fault is not None
+        if broken:
+            paths = [path for path in paths if path not in MANIFEST_FILES]
+        for new in {places[route] for route in kept} & self.renewed:
+            carry(edits, paths, f"{self.path}/{new}")
+        replaced = not kept or any(len(route) == 1 for route in places.keys() - kept)
+        if edits.written and (replaced or broken):
+            self.endangered.append(edits)
+
+    def _programs(self, plan: Plan) -> frozenset[str]:
+        shelf, known = Shelf(self.scope), self.holdings.programs or frozenset()
+        return frozenset(name for name in plan.specs if name in known or shelf.installed(name))
+
+
+def _is_damaged(edits: Edits | None) -> bool:
+    return edits is not None and bool(
+        "missing" in edits.files.values() or read_manifest(edits.folder).fault
+    )

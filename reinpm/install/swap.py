@@ -1,0 +1,81 @@
+"""Put a staged `npm/` in place in one step, and clear up after a change that was killed."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from reinpm.trees import remove_tree
+from scopes.locations import RETIRED_NPM
+
+STAGE_PREFIX = ".npm-stage-"
+
+
+@contextmanager
+def stage_beside(live: str) -> Iterator[str]:
+    """A free path at the depth of `live`, where relative links hold. It is cleared afterwards."""
+    # Never the same twice: the pnpm of a killed change may not be dead yet.
+    stage = f"{os.path.dirname(live)}/{STAGE_PREFIX}{os.urandom(4).hex()}"
+    try:
+        yield stage
+    finally:
+        remove_tree(stage)
+
+
+def swap(stage: str, live: str) -> None:
+    """Make the stage live. What was live, if anything, is then at the stage's path."""
+    if not os.path.lexists(live):
+        os.rename(stage, live)
+    elif not _exchange(stage, live):
+        # Readers look for the retired folder when there is no live one.
+        retired = f"{os.path.dirname(live)}/{RETIRED_NPM}"
+        try:
+            os.rename(live, retired)
+            os.rename(stage, live)
+            os.rename(retired, stage)
+        finally:
+            _settle_retired(live)
+
+
+def leftovers(live: str) -> list[str]:
+    """What changes that are running, or were killed, have put beside a live folder."""
+    folder = os.path.dirname(live)
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return [f"{folder}/{n}" for n in names if n.startswith(STAGE_PREFIX) or n == RETIRED_NPM]
+
+
+def recover(live: str) -> None:
+    """Undo or finish a change that was killed. Only the holder of the scope's lock may."""
+    _settle_retired(live)
+    for path in leftovers(live):
+        remove_tree(path)
+
+
+def _settle_retired(live: str) -> None:
+    retired = f"{os.path.dirname(live)}/{RETIRED_NPM}"
+    if not os.path.isdir(retired):
+        return
+    if not os.path.lexists(live):
+        os.rename(retired, live)
+        return
+    with stage_beside(live) as trash:  # half removed, it must not pass for a whole one
+        os.rename(retired, trash)
+
+
+def _exchange(one: str, other: str) -> bool:
+    """Exchange two paths at once; False where the system or the file system cannot."""
+    import ctypes
+
+    libc = ctypes.CDLL(None, use_errno=True)
+    here, exchange = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS
+    if sys.platform == "darwin":
+        failed = libc.renamex_np(os.fsencode(one), os.fsencode(other), exchange)
+    elif hasattr(libc, "renameat2"):
+        failed = libc.renameat2(here, os.fsencode(one), here, os.fsencode(other), exchange)
+    else:
+        return False
+    code = ctypes.get_errno()
+    if failed and code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
+        raise OSError(code, os.strerror(code), other)
+    return not failed

@@ -1,0 +1,51 @@
+"""The scope that a command changes, and the installed names that it is given."""
+
+import os
+from collections.abc import Sequence
+
+from reinpm.errors import ReinError, nearest
+from resolver.identity import without_credentials
+from scopes.catalog import Shelf, catalog_from
+from scopes.locations import Scope, target_scope
+
+
+def scope_to_change(cwd: str, globally: bool) -> Scope:
+    """The user scope, or the project scope that a change from `cwd` goes to."""
+    scope = target_scope(cwd, globally)
+    if scope is None:
+        raise ReinError("not in a repository; use -g to install for the user")
+    return scope
+
+
+def live_folder(scope: Scope) -> str:
+    """The real path of a scope's `npm/`, from which the paths in its specs are read."""
+    return os.path.realpath(f"{scope.path}/npm")
+
+
+def read_shelf(scope: Scope) -> Shelf:
+    """The programs of a scope whose `package.json` can be read."""
+    shelf = Shelf(scope)
+    if shelf.specs is not None and shelf.fault:
+        raise ReinError(str(shelf.fault), f"{shelf.fault.fix}, or restore the file from git")
+    return shelf
+
+
+def check_installed(shelf: Shelf, names: Sequence[str], verb: str, cwd: str) -> None:
+    """Refuse a name that is not installed in a scope, and say where else it is."""
+    for name in (name for name in names if name not in shelf.specs):
+        scope = shelf.scope
+        message = f"`{without_credentials(name)}` is not installed in the {scope.kind} scope"
+        other = shelf.find(name) or catalog_from(cwd).find(name)
+        if other is None or other.scope is None:
+            raise ReinError(message, nearest(name, shelf.specs) or "see `rein list -l`")
+        if other.spec is None:
+            hint = f"it is a folder program, which rein never changes: {other.path}"
+        elif other.scope.kind == "user":
+            hint = f"it is in the user scope: rein {verb} -g {name}"
+        elif other.scope.kind == "project":
+            hint = f"run `rein {verb} {name}` in {os.path.dirname(other.scope.path)}"
+        else:
+            hint = (
+                f"it is in the system scope {other.scope.path}; set REIN_HOME to that, and use -g"
+            )
+        raise ReinError(message, hint)

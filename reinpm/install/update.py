@@ -1,0 +1,100 @@
+"""Move installed programs, and their dependencies, to the newest that their specs allow."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+
+from reinpm.errors import ReinError, listed
+from reinpm.install.changes import Change
+from reinpm.install.plan import Plan
+from reinpm.install.scratch import Resolved, npm_spec, resolve
+from reinpm.install.sources import Request
+from reinpm.install.target import check_installed, live_folder, scope_to_change
+from reinpm.install.transaction import rehearse, transact
+from reinpm.pnpm.driver import Pnpm
+from reinpm.reporter import SILENT, Reporter
+from resolver.identity import identify, without_credentials
+from scopes.catalog import Shelf
+from scopes.locations import Scope
+
+_VERSION = r"\d+\.\d+\.\d+(?:[-+][\w.+-]+)?"
+
+
+def update(
+    cwd: str,
+    names: Sequence[str] = (),
+    *,
+    globally: bool = False,
+    latest: bool = False,
+    force: bool = False,
+    reporter: Reporter = SILENT,
+) -> list[Change]:
+    """Update the names, or else every program. With `latest`, ranges do not hold them back."""
+    pnpm = Pnpm(None if globally else cwd, reporter)
+    planner = partial(_plan, cwd, names, latest, pnpm)
+    return transact(scope_to_change(cwd, globally), planner, pnpm, cwd, force)
+
+
+def staged_update(
+    cwd: str, scope: Scope, name: str, *, latest: bool = False, reporter: Reporter = SILENT
+) -> AbstractContextManager[Scope]:
+    """The scope as `update NAME` would leave it, to look at. The live one does not change."""
+    pnpm = Pnpm(cwd if scope.kind == "project" else None, reporter)
+    return rehearse(scope, partial(_plan, cwd, [name], latest, pnpm), pnpm)
+
+
+def _plan(cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, shelf: Shelf) -> Plan | None:
+    check_installed(shelf, names, "update", cwd)
+    live = live_folder(shelf.scope)
+    chosen = dict.fromkeys(names or filter(shelf.installed, shelf.specs))
+    requests = []
+    for name in chosen:
+        request = _request(name, shelf.specs[name], live, latest, pnpm)
+        source = request.source
+        if source.kind == "link":  # it is always as new as its folder
+            continue
+        if (
+            source.kind != "git"
+            and source.identity[0] == "/"
+            and not os.path.exists(source.identity)
+        ):
+            lost = f"`{name}` came from {source.identity}, which has gone"
+            if names:
+                raise ReinError(f"cannot update: {lost}", "put it back, or install another source")
+            pnpm.reporter.notice(f"{lost}; it stays as it is")
+            continue
+        requests.append(request)
+    if not requests:
+        return None
+    fresh = [_within(each, shelf.specs[each.name], live) for each in resolve(requests, pnpm, live)]
+    specs = {**shelf.specs, **{each.name: each.spec for each in fresh}}
+    return Plan("update", listed(names) if names else "the programs", specs, fresh)
+
+
+def _request(name: str, spec: str, live: str, latest: bool, pnpm: Pnpm) -> Request:
+    source = identify(name, spec, live)
+    if source.kind == "npm":
+        spec = f"{source.identity}@{'latest' if latest else source.range or 'latest'}"
+    elif source.kind == "git" and source.range and latest:
+        tags = (
+            re.fullmatch(r"v?(\d+)\.(\d+)\.(\d+)", tag)
+            for tag in pnpm.tags(spec, f"cannot update `{name}`")
+        )
+        if newest := max(
+            filter(None, tags), key=lambda tag: [*map(int, tag.groups())], default=None
+        ):
+            spec = re.sub(r"(?<=[#&]semver:)[^&]*", "^" + ".".join(newest.groups()), spec)
+    shown = f"`{name}` ({without_credentials(source.identity)})"
+    return Request(shown, spec, identify(name, spec, live), name)
+
+
+def _within(found: Resolved, old_spec: str, live: str) -> Resolved:
+    """An npm spec in the style of the old one: `^1.0.0` becomes `^1.2.0`, and `1.x` stays."""
+    if found.version is None:
+        return found
+    old = identify(found.name, old_spec, live)
+    if plain := re.fullmatch(rf"([~^=]?){_VERSION}", old.range or ""):
+        return found._replace(spec=npm_spec(found.name, old.identity, plain[1] + found.version))
+    return found._replace(spec=old_spec) if found.request.source.range == old.range else found

@@ -1,0 +1,115 @@
+"""Run pnpm in a project, with our settings, our deadline and our errors."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from reinpm.pnpm import settings
+from reinpm.pnpm.failures import STALE_LOCK, PnpmFailure, explain
+from reinpm.pnpm.git import Credential, Git, locked_as_typed, remote_url
+from reinpm.pnpm.locate import find_pnpm
+from reinpm.pnpm.process import supervise, timeout
+from reinpm.pnpm.settings import Flags
+from reinpm.reporter import SILENT, Reporter
+from reinpm.trees import remove_tree, write_file
+from scopes.locations import repository_root
+from scopes.lockfile import LOCK_FILE
+from scopes.receipt import committed_files
+
+# pnpm will not change a `node_modules` that another version, store or layout has made.
+_FOREIGN_LAYOUT = r"UNEXPECTED_(VIRTUAL_)?STORE|_DIFF\b|MODULES_BREAKING|DEPS_CONFLICT|MODULES_YAML"
+
+
+class Pnpm:
+    """pnpm for one command. The `.npmrc` of the repository around `cwd`, if given, is in force."""
+
+    def __init__(
+        self,
+        cwd: str | None,
+        reporter: Reporter = SILENT,
+        flags: Flags | None = None,
+        credentials: Sequence[Credential] = (),
+    ) -> None:
+        self.reporter = reporter
+        self.flags = flags or Flags()
+        self._credentials = credentials
+        self._git = Git(credentials)
+        npmrc = f"{repository_root(cwd) or cwd}/.npmrc" if cwd else ""
+        self._npmrc = npmrc if os.path.isfile(npmrc) else None
+
+    def run(
+        self, project: str, args: Sequence[str], failed: str, specs: Iterable[str] = (), **how: str
+    ) -> str:
+        """Run a subcommand in a folder and return its output. An error begins with `failed`."""
+        options = settings.arguments(self.flags, self._npmrc, **how)
+        with self._npmrc_in(project):
+            return self._output([self._executable, *args, *options], project, failed, specs)
+
+    def install(
+        self, project: str, specs: Iterable[str], failed: str, frozen: bool = False
+    ) -> None:
+        """Make a project's `node_modules`, and unless `frozen` its lock file, fit its `specs`."""
+        specs = list(specs)
+        args = ["install", f"--{'' if frozen else 'no-'}frozen-lockfile", "--reporter=ndjson"]
+        how = {}
+        # Plain pnpm locks with this setting on, and such a lock file passes only with it.
+        if frozen and b"autoInstallPeers: true" in committed_files(project)[1]:
+            how["auto_install_peers"] = "true"
+        try:
+            self.run(project, args, failed, specs, **how)
+        except PnpmFailure as failure:
+            if not re.search(_FOREIGN_LAYOUT, failure.said):
+                raise
+            forget_layout(project)
+            self.run(project, args, failed, specs, **how)
+        lock = committed_files(project)[1].decode(errors="replace")
+        if not frozen and (mended := locked_as_typed(lock, specs)) != lock:
+            write_file(f"{project}/{LOCK_FILE}", mended.encode())
+
+    def restore(self, project: str, specs: Iterable[str], failed: str, frozen: bool) -> None:
+        """Install what the lock file names. Unless `frozen`, one that is behind is brought up."""
+        try:
+            self.install(project, specs, failed, frozen=True)
+        except PnpmFailure as failure:
+            if frozen or not re.search(STALE_LOCK, failure.said):
+                raise
+            self.install(project, specs, failed)
+
+    def tags(self, spec: str, failed: str) -> list[str]:
+        """The tags of a git source."""
+        command = ["git", "ls-remote", "--tags", "--refs", "--", remote_url(spec)]
+        return re.findall(r"\trefs/tags/(.*)", self._output(command, "/", failed, ()))
+
+    @cached_property
+    def _executable(self) -> str:
+        return find_pnpm(self.reporter)
+
+    def _output(self, command: list[str], folder: str, failed: str, specs: Iterable[str]) -> str:
+        environment = self._git.environment(settings.environment(), specs)
+        for origin, basic in self._credentials:
+            environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
+        done = supervise(command, folder, environment, timeout())
+        if done.code != 0:
+            raise explain(failed, done)
+        return done.stdout
+
+    @contextmanager
+    def _npmrc_in(self, project: str) -> Iterator[None]:
+        # By a link: as `userconfig`, it would replace the user's own, and could run a command.
+        link = f"{project}/.npmrc"
+        if self._npmrc is None or os.path.lexists(link):
+            yield
+            return
+        os.symlink(os.path.relpath(self._npmrc, os.path.realpath(project)), link)
+        try:
+            yield
+        finally:
+            os.unlink(link)
+
+
+def forget_layout(project: str) -> None:
+    """Remove what pnpm made in `node_modules`, so that its next run builds all of it afresh."""
+    for name in (".pnpm", ".modules.yaml", ".pnpm-workspace-state-v1.json", ".bin"):
+        remove_tree(f"{project}/node_modules/{name}")

@@ -1,0 +1,138 @@
+"""The settings under which pnpm gives the same result for every user, and runs no one's code."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from reinpm.errors import ReinError
+from reinpm.pnpm.process import timeout
+from resolver.identity import without_credentials
+
+# On the command line, where they beat every file and variable of the user's.
+_FIXED = {
+    # No code of a package or of the repository runs, and no other pnpm is fetched.
+    "ignore-pnpmfile": "true",
+    "pm-on-fail": "ignore",
+    "manage-package-manager-versions": "false",
+    "package-manager-strict": "false",
+    # A program sees what it binds, git sources included, and nothing else.
+    "block-exotic-subdeps": "false",
+    "node-linker": "isolated",
+    "symlink": "true",
+    "hoist": "false",
+    "shamefully-hoist": "false",
+    "enable-global-virtual-store": "false",
+    # A peer is the gate's to judge; by its bare name, pnpm would fetch whoever owns that.
+    "auto-install-peers": "false",
+    "strict-peer-dependencies": "false",
+    "engine-strict": "false",
+    # An edit stays in its project, and goes when its copy does.
+    "package-import-method": "clone-or-copy",
+    "modules-cache-max-age": "0",
+    # Files are where programs expect them, and the lock file is the same on every machine.
+    "modules-dir": "node_modules",
+    "virtual-store-dir": "node_modules/.pnpm",
+    "lockfile": "true",
+    "lockfile-only": "false",
+    "git-branch-lockfile": "false",
+    "lockfile-include-tarball-url": "false",
+    "exclude-links-from-lockfile": "false",
+    "resolution-mode": "highest",
+    # pnpm neither asks nor guesses.
+    "confirm-modules-purge": "false",
+    "optimistic-repeat-install": "false",
+    "update-notifier": "false",
+}
+
+# Options that would put the install elsewhere, or leave it half done.
+_MOVING = (
+    *("dir", "prefix", "global", "global-dir", "location", "lockfile-dir", "lockfile-directory"),
+    *("workspace", "workspace-root", "workspace-packages", "ignore-workspace", "recursive"),
+    *("filter", "filter-prod", "dev", "only", "dry-run", "resolution-only", "virtual-store-only"),
+    *("save-dev", "save-optional", "save-peer", "save-catalog", "save-catalog-name", "save-tool"),
+    *("config", "userconfig", "npmrc-auth-file", "pnpmfile", "global-pnpmfile", "reporter"),
+    *("hoist-pattern", "public-hoist-pattern", "frozen-lockfile", "package-lock"),
+)
+_VALUED = ("registry", "store-dir", "save-prefix", "https-proxy", "http-proxy", "fetch-timeout")
+_SAVING = ("save-exact", "save-prefix", "tilde")
+
+
+class Flags:
+    """The options that a user passes through to pnpm."""
+
+    def __init__(self, typed: Sequence[str] = ()) -> None:
+        settings = dict(map(_setting, typed))
+        self.runs_scripts = settings.get("ignore-scripts") == "false"
+        self.passed = [f for f in typed if _setting(f)[0] not in ("ignore-scripts", *_SAVING)]
+        self.exact = settings.get("save-exact") == "true"
+        self.prefix = "~" if "tilde" in settings else settings.get("save-prefix", "^")
+        if self.prefix not in ("^", "~", "=", ""):
+            raise ReinError(f"`{self.prefix}` is not a range prefix", "use --save-prefix=^ or ~")
+
+
+def arguments(flags: Flags, npmrc: str | None, **changed: str) -> list[str]:
+    """The options for one run of pnpm, of which `changed` replaces some."""
+    settings = {"ignore-scripts": "true", **_FIXED}
+    if flags.runs_scripts:
+        settings |= {"ignore-scripts": "false", "dangerously-allow-all-builds": "true"}
+    settings["minimum-release-age"] = _release_age(npmrc)
+    settings |= {key.replace("_", "-"): value for key, value in changed.items()}
+    fixed = [f"--config.{key}={value}" for key, value in settings.items()]
+    return ["--ignore-workspace", *fixed, *flags.passed]
+
+
+def environment() -> dict[str, str]:
+    """The user's variables, with a bound on each request: two tries fit in rein's own timeout."""
+    limits = {
+        "fetch_retries": "1",
+        "fetch_timeout": f"{timeout() * 400:.0f}",
+        "fetch_retry_mintimeout": "200",
+        "fetch_retry_maxtimeout": "200",
+    }
+    return {
+        **{
+            f"{tool}_config_{key}": value
+            for tool in ("npm", "pnpm")
+            for key, value in limits.items()
+        },
+        **os.environ,
+        "NO_COLOR": "1",
+        "COREPACK_ENABLE_PROJECT_SPEC": "0",
+    }
+
+
+def _setting(flag: str) -> tuple[str, str]:
+    """`--no-foo`, `--config.fooBar=x` and the like as a key and a value, if pnpm may have it."""
+    spelled, equals, value = flag.removeprefix("--").removeprefix("config.").partition("=")
+    key = re.sub(r"(?<=[a-z])(?=[A-Z])|_", "-", spelled).lower()
+    if not equals:
+        key, value = key.removeprefix("no-"), "false" if key.startswith("no-") else "true"
+    # pnpm 10 takes the start of an option's name for the whole.
+    if any(known.startswith(key) for known in (*_MOVING, *_FIXED)):
+        raise ReinError(
+            f"`{without_credentials(flag)}` would change where or how pnpm installs",
+            "leave it out; to install for the user, use -g",
+        )
+    if key in _VALUED and not equals:
+        raise ReinError(f"`{flag}` has no value", f"write {flag}=<value>")
+    return key, value
+
+
+def _release_age(npmrc: str | None) -> str:
+    """The user's own `minimum-release-age`, else 0: pnpm's default passes over today's release."""
+    setting = r"(?im)^\s*(?:p?npm_config_)?minimum[-_]?release[-_]?age\s*[=:]\s*[\"']?(\d+)"
+    ages = (re.search(setting, text) for text in _settings_texts(npmrc))
+    return next((age[1] for age in ages if age), "0")
+
+
+def _settings_texts(npmrc: str | None) -> Iterable[str]:
+    yield "\n".join(f"{key}={value}" for key, value in os.environ.items())
+    usual = "~/Library/Preferences" if sys.platform == "darwin" else "~/.config"
+    own = f"{os.environ.get('XDG_CONFIG_HOME') or usual}/pnpm"
+    for path in filter(None, (npmrc, "~/.npmrc", f"{own}/config.yaml", f"{own}/rc")):
+        try:
+            with open(os.path.expanduser(path), errors="replace") as file:
+                yield file.read()
+        except OSError:
+            continue

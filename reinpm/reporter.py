@@ -1,0 +1,18 @@
+"""How long work tells its caller what it is doing, without printing."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+def _ignore(text: str) -> None:
+    pass
+
+
+class Reporter(NamedTuple):
+    """`progress` is what is being waited for, and passes; a `notice` is worth keeping."""
+
+    progress: Callable[[str], None] = _ignore
+    notice: Callable[[str], None] = _ignore
+
+
+SILENT = Reporter()
