@@ -86,7 +86,10 @@ CASES = {
     "doc-misplaced": (main("/** So. */\nreturn `Go.`;"), main("// So.\nreturn `Go.`;")),
     "line-too-long": (main(f"return `{'é' * 71}`;"), main(f"return `{'é' * 70}`;")),
     "function-too-long": (main("\n" * 38 + "return `Go.`;"), main("\n" * 37 + "return `Go.`;")),
-    "entry-missing": ({"start.rein": function()}, {"start.rein": function(), "rein.json": {"entry": "start.rein"}}),
+    "entry-missing": (
+        {"start.rein": function()},
+        {"start.rein": function(), "rein.json": {"entry": "start.rein"}},
+    ),
     "entry-template": ({"main.rein": TEMPLATE}, main("return askUser(question=text);", TEXT)),
     "path-invalid": (
         main("return @./go-on;", others={"go-on.rein": NEXT}),
@@ -115,7 +118,10 @@ CASES = {
         main("return `${kind}`;", KIND + ' | "a"'),
         main("return `${kind}`;", KIND.replace(": ", ": | ")),
     ),
-    "answer-string": (main(ASK.replace("boolean", "string") + "return `Go.`;"), main(ASK + "return `Go.`;")),
+    "answer-string": (
+        main(ASK.replace("boolean", "string") + "return `Go.`;"),
+        main(ASK + "return `Go.`;"),
+    ),
     "template-parameter-unused": (
         say("return @./say(text=`x`);") | {"say.rein": TEMPLATE.replace("${text}", "it")},
         say("return @./say(text=`x`);"),
@@ -126,7 +132,10 @@ CASES = {
         main('switch (kind) {\ncase "a":\nreturn `A.`;\n}', KIND),
         main('switch (kind) {\ncase "a":\ncase "b": {\nreturn `A.`;\n}\n}', KIND),
     ),
-    "case-repeated": (main(SWITCH.replace('case "b":', 'case "a": case "b":'), KIND), main(SWITCH, KIND)),
+    "case-repeated": (
+        main(SWITCH.replace('case "b":', 'case "a": case "b":'), KIND),
+        main(SWITCH, KIND),
+    ),
     "switch-not-union": (main(SWITCH.replace("kind", "flag"), FLAG), main(SWITCH, KIND)),
     "await-not-async": (
         {"main.rein": function(ASK + "return `Go.`;").replace("async ", "")},
@@ -136,14 +145,35 @@ CASES = {
         main("if (done) {\nreturn `A.`;\n}\n\n" + ASK + "return `B.`;"),
         main(ASK + "\nif (done) {\nreturn `A.`;\n}\n\nreturn `B.`;"),
     ),
-    "field-unknown": (main(ASK_PAIR + "return `${pair.txt}`;", head=PAIR), main(ASK_PAIR + "return `${pair.text}`;", head=PAIR)),
-    "struct-read-whole": (main(ASK_PAIR + "return `${pair}`;", head=PAIR), main(ASK_PAIR + "return `\\${pair}`;", head=PAIR)),
-    "input-in-condition": (main(BRANCH.replace("flag", 'text === "a"'), TEXT), main(BRANCH.replace("flag", 'kind === "a"'), KIND)),
-    "union-as-boolean": (main(BRANCH.replace("flag", "!kind"), KIND), main(BRANCH.replace("flag", "!flag"), FLAG)),
-    "boolean-compared": (main(BRANCH.replace("flag", 'flag == "yes"'), FLAG), main(BRANCH.replace("flag", "kind != 'a'"), KIND)),
+    "field-unknown": (
+        main(ASK_PAIR + "return `${pair.txt}`;", head=PAIR),
+        main(ASK_PAIR + "return `${pair.text}`;", head=PAIR),
+    ),
+    "struct-read-whole": (
+        main(ASK_PAIR + "return `${pair}`;", head=PAIR),
+        main(ASK_PAIR + "return `\\${pair}`;", head=PAIR),
+    ),
+    "input-in-condition": (
+        main(BRANCH.replace("flag", 'text === "a"'), TEXT),
+        main(BRANCH.replace("flag", 'kind === "a"'), KIND),
+    ),
+    "union-as-boolean": (
+        main(BRANCH.replace("flag", "!kind"), KIND),
+        main(BRANCH.replace("flag", "!flag"), FLAG),
+    ),
+    "boolean-compared": (
+        main(BRANCH.replace("flag", 'flag == "yes"'), FLAG),
+        main(BRANCH.replace("flag", "kind != 'a'"), KIND),
+    ),
     "boolean-in-text": (main("return `${flag}`;", FLAG), main("return `${kind}`;", KIND)),
-    "tag-unknown": (main(BRANCH.replace("flag", 'kind === "A"'), KIND), main(BRANCH.replace("flag", 'kind === "a"'), KIND)),
-    "function-missing": (main("return @./next;"), main("return @./next;", others={"next.rein": NEXT})),
+    "tag-unknown": (
+        main(BRANCH.replace("flag", 'kind === "A"'), KIND),
+        main(BRANCH.replace("flag", 'kind === "a"'), KIND),
+    ),
+    "function-missing": (
+        main("return @./next;"),
+        main("return @./next;", others={"next.rein": NEXT}),
+    ),
     "reference-outside": (
         main("return @../q/main;") | beside("q", main()),
         main("return @./a/../next;", others={"next.rein": NEXT}),
@@ -162,8 +192,14 @@ CASES = {
         say(ASK.replace("request(`Do.`)", "@./say(text=`x`)") + "return `Go.`;"),
         say(ASK.replace("`Do.`", "@./say(text=`x`)") + "return `Go.`;"),
     ),
-    "built-in-unknown": (main("return tellUser(question=`x`);"), main("return delegate(model=`m`, task=`t`);")),
-    "import-name": (imports(IMPORT.replace("{ next }", "{ main as next }")), imports(IMPORT.replace("{ next }", "next"))),
+    "built-in-unknown": (
+        main("return tellUser(question=`x`);"),
+        main("return delegate(model=`m`, task=`t`);"),
+    ),
+    "import-name": (
+        imports(IMPORT.replace("{ next }", "{ main as next }")),
+        imports(IMPORT.replace("{ next }", "next")),
+    ),
     "import-repeated": (imports(IMPORT * 2), imports(IMPORT)),
     "import-built-in": (
         imports(IMPORT.replace("next }", "next as delegate }"), "return delegate;"),
@@ -177,37 +213,75 @@ CASES = {
     "struct-unused": (main(head=PAIR), main(ASK_PAIR + "return `Go.`;", head=PAIR)),
     "import-unused": (imports(IMPORT, "return @./next;"), imports(IMPORT)),
     "async-unused": ({"main.rein": function().replace("function", "async function")}, main()),
-    "function-unreachable": (main(others={"next.rein": NEXT}), main(others={"target/next.rein": NEXT, "sub/main.rein": NEXT})),
+    "function-unreachable": (
+        main(others={"next.rein": NEXT}),
+        main(others={"target/next.rein": NEXT, "sub/main.rein": NEXT}),
+    ),
     "cycle": (
         main(BRANCH.replace("`A.`", "@./main(flag=true)"), FLAG),
         main(BRANCH.replace("`A.`", "@./main"), FLAG),
     ),
-    "if-spacing": (main(BRANCH.replace("\n\n", "\n"), FLAG), main(f"if (flag) {{\n{BRANCH}\n}}\n\nreturn `C.`;", FLAG)),
-    "name-case": (main(ASK.replace("done", "isDone") + "return `Go.`;"), main(ASK.replace("done", "is_done") + "return `Go.`;", name="goOn")),
+    "if-spacing": (
+        main(BRANCH.replace("\n\n", "\n"), FLAG),
+        main(f"if (flag) {{\n{BRANCH}\n}}\n\nreturn `C.`;", FLAG),
+    ),
+    "name-case": (
+        main(ASK.replace("done", "isDone") + "return `Go.`;"),
+        main(ASK.replace("done", "is_done") + "return `Go.`;", name="goOn"),
+    ),
     "import-shadows": (
         imports(IMPORT, ASK.replace("done", "next") + "return next;"),
         imports(IMPORT, ASK + "return next;"),
     ),
-    "doc-tag-unknown": (main(BRANCH, "/** It.\n * @since 2 */ flag: boolean"), main(BRANCH, "/** It, a@b.c */ flag: boolean")),
+    "doc-tag-unknown": (
+        main(BRANCH, "/** It.\n * @since 2 */ flag: boolean"),
+        main(BRANCH, "/** It, a@b.c */ flag: boolean"),
+    ),
     "function-misplaced": (
         main("return @./next;", others={"next.rein": calling("./last"), "last.rein": NEXT}),
-        main("return @./next;", others={"next.rein": calling("./next/last"), "next/last.rein": NEXT}),
+        main(
+            "return @./next;", others={"next.rein": calling("./next/last"), "next/last.rein": NEXT}
+        ),
     ),
-    "file-unreadable": ({"main.rein": function().encode("utf-16")}, {"main.rein": function().replace("\n", "\r\n").encode("utf-8-sig")}),
+    "file-unreadable": (
+        {"main.rein": function().encode("utf-16")},
+        {"main.rein": function().replace("\n", "\r\n").encode("utf-8-sig")},
+    ),
     "file-too-large": (padded((1 << 20) + 1), padded(1 << 20)),
-    "file-is-bundle": ({"main.rein": "//// rein bundle 1\n"}, main(others={"all.rein": "//// rein bundle 1\n"})),
-    "hidden-text": (main("return `Go.\U000e0041`;"), main("return `👩‍👩‍👧 ❤️‍🔥 می‌روم שלום\u200f 🏴󠁧󠁢󠁳󠁣󠁴󠁿`;")),
-    "manifest-invalid": (main(others={"rein.json": {"maxLineLength": 0}}), main(others={"rein.json": {"maxLineLength": 32}})),
+    "file-is-bundle": (
+        {"main.rein": "//// rein bundle 1\n"},
+        main(others={"all.rein": "//// rein bundle 1\n"}),
+    ),
+    "hidden-text": (
+        main("return `Go.\U000e0041`;"),
+        main("return `👩‍👩‍👧 ❤️‍🔥 می‌روم שלום\u200f 🏴󠁧󠁢󠁳󠁣󠁴󠁿`;"),
+    ),
+    "manifest-invalid": (
+        main(others={"rein.json": {"maxLineLength": 0}}),
+        main(others={"rein.json": {"maxLineLength": 32}}),
+    ),
     "program-missing": (main("return @lint;"), main("return @lint;") | beside("lint", main())),
     "name-unbound": (program("p", calls="lint") | beside("lint", main()), peer("*")),
-    "self-binding": (program("p", dependencies={"p": "^1"}), program("p", dependencies={"base": "npm:p@^1"})),
+    "self-binding": (
+        program("p", dependencies={"p": "^1"}),
+        program("p", dependencies={"base": "npm:p@^1"}),
+    ),
     "peer-range": (peer("^1.0.0"), peer(">=1.0.0 <3")),
-    "name-conflict": (bound_twice("acme/lint", "globex/lint"), bound_twice("acme/lint", "git@github.com:Acme/lint.git")),
+    "name-conflict": (
+        bound_twice("acme/lint", "globex/lint"),
+        bound_twice("acme/lint", "git@github.com:Acme/lint.git"),
+    ),
     "version-split": (bound_twice("^1", "^2", "2.0.0"), bound_twice("^1", "~1.0")),
     "private-call": (calls_into_lint("ci/fix"), calls_into_lint("fix")),
-    "engine-range": (program("p", engines={"rein": ">=0.3"}), program("p", engines={"rein": ">0.1.4 <0.1.6"})),
-    "path-assumed": (main("return `Run rein/npm/node_modules/p/go.sh`;"), main("return `Run rein/npm/node_modules/q/go.sh`;")),
-}  # fmt: skip
+    "engine-range": (
+        program("p", engines={"rein": ">=0.3"}),
+        program("p", engines={"rein": ">0.1.4 <0.1.6"}),
+    ),
+    "path-assumed": (
+        main("return `Run rein/npm/node_modules/p/go.sh`;"),
+        main("return `Run rein/npm/node_modules/q/go.sh`;"),
+    ),
+}
 
 # These need a world of their own: below, in test_limits.py, and with the installer's tests.
 TESTED_APART = {"file-outside", "lock-drift", "too-many-files", "closure-too-large"}
@@ -251,14 +325,23 @@ def test_a_link_in_a_fetched_program_stays_inside_it(target, expected, tmp_path)
     [
         (main("return fix(1=2);", head='import fix from "lint/fix";\n'), ["syntax-error"]),
         (main("return fix(a=`b`);", head='import fix from "lint/fix";\n'), ["program-missing"]),
-        (main(BRANCH.replace("`A.`", "@lint/a(`x`)").replace("`B.`", "@lint/b"), FLAG), ["program-missing"]),
-        (main("return @./next(a=`b`);", others={"next.rein": "let", "last.rein": NEXT}), ["syntax-error"]),
+        (
+            main(BRANCH.replace("`A.`", "@lint/a(`x`)").replace("`B.`", "@lint/b"), FLAG),
+            ["program-missing"],
+        ),
+        (
+            main("return @./next(a=`b`);", others={"next.rein": "let", "last.rein": NEXT}),
+            ["syntax-error"],
+        ),
         (main(BRANCH, "{ flag }: @./shared", others={"shared.struct.rein": "{"}), ["syntax-error"]),
         (main(f"return @lint; // {'x' * 90}", others={"package.json": "{"}), ["manifest-invalid"]),
-        (main("return @lint/gone;") | beside("lint", main(others={"package.json": "["})), ["manifest-invalid"]),
+        (
+            main("return @lint/gone;") | beside("lint", main(others={"package.json": "["})),
+            ["manifest-invalid"],
+        ),
         (main("\u202ereturn `Go.`;"), ["hidden-text"]),
     ],
-)  # fmt: skip
+)
 def test_a_root_cause_is_reported_without_its_echoes(files, expected, tmp_path):
     assert rules(tmp_path, files) == expected
 
