@@ -88,11 +88,11 @@ def _check_names(fresh: Sequence[Resolved], shelf: Shelf) -> None:
             continue
         raise ReinError(
             f"cannot install {each.request.shown}: "
-            f"`{name}` is already {owner}; install with --as {_other_name(name, source)}"
+            f"`{name}` is already {owner}; install with --as {other_name(name, source)}"
         )
 
 
-def _other_name(name: str, source: Source) -> str:
+def other_name(name: str, source: Source) -> str:
     """A local name that tells a program from its namesake: its author's name, then its own."""
     *parents, _ = source.identity.removeprefix("npm:").partition("#")[0].split("/")
     author = re.sub(r"[^a-z0-9]+", "-", parents[-1].lower()).strip("-") if parents else source.kind

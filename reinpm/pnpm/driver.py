@@ -37,13 +37,13 @@ class Pnpm:
         self._credentials = credentials
         self._git = Git(credentials)
         npmrc = f"{repository_root(cwd) or cwd}/.npmrc" if cwd else ""
-        self._npmrc = npmrc if os.path.isfile(npmrc) else None
+        self.npmrc = npmrc if os.path.isfile(npmrc) else None
 
     def run(
         self, project: str, args: Sequence[str], failed: str, specs: Iterable[str] = (), **how: str
     ) -> str:
         """Run a subcommand in a folder and return its output. An error begins with `failed`."""
-        options = settings.arguments(self.flags, self._npmrc, **how)
+        options = settings.arguments(self.flags, self.npmrc, **how)
         with self._npmrc_in(project):
             return self._output([self._executable, *args, *options], project, failed, specs)
 
@@ -77,10 +77,19 @@ class Pnpm:
                 raise
             self.install(project, specs, failed)
 
+    def refs(self, spec: str, failed: str) -> dict[str, str]:
+        """The commit of a git source's `HEAD`, and of each branch and tag by its full name."""
+        wanted = ["HEAD", "refs/heads/*", "refs/tags/*"]
+        listing = self._output(
+            ["git", "ls-remote", "--", remote_url(spec), *wanted], "/", failed, ()
+        )
+        # An annotated tag comes twice: as itself, then with `^{}` as its commit.
+        return {ref: commit for commit, ref in re.findall(r"(?m)^(\w+)\t([^^\n]+)", listing)}
+
     def tags(self, spec: str, failed: str) -> list[str]:
         """The tags of a git source."""
-        command = ["git", "ls-remote", "--tags", "--refs", "--", remote_url(spec)]
-        return re.findall(r"\trefs/tags/(.*)", self._output(command, "/", failed, ()))
+        refs = self.refs(spec, failed)
+        return [ref.removeprefix("refs/tags/") for ref in refs if ref.startswith("refs/tags/")]
 
     @cached_property
     def _executable(self) -> str:
@@ -99,10 +108,10 @@ class Pnpm:
     def _npmrc_in(self, project: str) -> Iterator[None]:
         # By a link: as `userconfig`, it would replace the user's own, and could run a command.
         link = f"{project}/.npmrc"
-        if self._npmrc is None or os.path.lexists(link):
+        if self.npmrc is None or os.path.lexists(link):
             yield
             return
-        os.symlink(os.path.relpath(self._npmrc, os.path.realpath(project)), link)
+        os.symlink(os.path.relpath(self.npmrc, os.path.realpath(project)), link)
         try:
             yield
         finally:

@@ -9,6 +9,8 @@ from reinpm.errors import ReinError
 from reinpm.pnpm.process import timeout
 from resolver.identity import without_credentials
 
+MOST_SEARCH_RESULTS = 250  # the largest page of a registry's search
+
 # On the command line, where they beat every file and variable of the user's.
 _FIXED = {
     # No code of a package or of the repository runs, and no other pnpm is fetched.
@@ -97,6 +99,7 @@ def environment() -> dict[str, str]:
             for key, value in limits.items()
         },
         **os.environ,
+        "npm_config_searchlimit": str(MOST_SEARCH_RESULTS),  # pnpm 10 leaves a search to npm
         "NO_COLOR": "1",
         "COREPACK_ENABLE_PROJECT_SPEC": "0",
     }
