@@ -108,7 +108,8 @@ class Frame:
             parts = pieces(work, lambda read: str(self._read(read)))
             return Said(self.budget.join(parts, self.unit), self.unit)
         callee = self.unit.callee(work)
-        assert callee
+        if callee is None:  # a run never meets this; a look at a program that lacks a peer may
+            raise StepError(f"`{work.name}` is missing")
         arguments = self._arguments(work, callee)
         if callee.template is None:
             return HandOff(callee, arguments)

@@ -23,6 +23,14 @@ def step(entry: Unit, inputs: Mapping[str, object], answers: Mapping[str, object
         return error_step(error, walk.answers, walk.trace)
 
 
+def opening(entry: Unit) -> Step | None:
+    """The first step, with `<name>` standing for each input; None if it takes more to tell."""
+    try:
+        return _Walk(entry, {}).start({name: f"<{name}>" for name in entry.inputs})
+    except StepError:
+        return None
+
+
 class _Walk:
     def __init__(self, entry: Unit, answers: Mapping[str, object]) -> None:
         self.entry = entry
