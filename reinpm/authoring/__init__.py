@@ -1,0 +1,1 @@
+"""What authors do: start a program, bind others, and release it."""

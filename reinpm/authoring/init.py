@@ -1,0 +1,94 @@
+"""Start a program: a folder that passes the gate and is ready to share."""
+
+import json
+import os
+import re
+from typing import NamedTuple
+
+from reinpm.authoring.names import check_name
+from reinpm.authoring.repository import start_repository
+from reinpm.errors import ReinError
+from reinpm.registry.npm import KEYWORDS
+from reinpm.trees import remove_tree
+from scopes.locations import repository_root
+
+_MAIN = """\
+/** Do a task, and check the result before calling it done. */
+export default async function main(
+  /** What is to be done? */
+  task: string,
+) {
+  /** Did every check pass? */
+  const passed: boolean = await request(`Do this, then check it: ${task}`);
+
+  if (passed) {
+    return `Tell the user what you did and how you checked it.`;
+  }
+
+  return `Tell the user which check fails, and why.`;
+}
+"""
+
+_README = """\
+# {name}
+
+{description}
+
+```sh
+rein install {package}
+rein run {name} --input task="Tidy the changelog"
+```
+"""
+
+
+class Started(NamedTuple):
+    package: str
+    path: str
+    files: list[str]
+    repository: str  # the new one, or the one that was there already
+
+
+def init(cwd: str, name: str, scope: str | None = None, description: str | None = None) -> Started:
+    """Make the folder `name`. Outside a git repository, it becomes one."""
+    check_name(name)
+    package = f"@{_npm_scope(scope)}/{name}" if scope is not None else name
+    path = os.path.join(cwd, name)
+    existed = os.path.lexists(path)
+    if existed and (not os.path.isdir(path) or set(os.listdir(path)) - {".git"}):
+        raise ReinError(f"{path} already exists", "choose another name, or move it away")
+    files = _files(name, package, description or f"The {name} program for coding agents.")
+    os.makedirs(path, exist_ok=True)
+    try:
+        for file, text in files.items():
+            with open(f"{path}/{file}", "x", encoding="utf-8", errors="replace") as stream:
+                stream.write(text)
+        return Started(
+            package, path, sorted(files), repository_root(path) or start_repository(path)
+        )
+    except BaseException:
+        for made in [f"{path}/{file}" for file in files] if existed else [path]:
+            remove_tree(made)
+        raise
+
+
+def _npm_scope(typed: str) -> str:
+    if not re.fullmatch(r"@?[a-z0-9][a-z0-9._-]*", typed):
+        raise ReinError(f"`{typed}` is not an npm scope", "give one such as `--scope acme`")
+    return typed.removeprefix("@")
+
+
+def _files(name: str, package: str, description: str) -> dict[str, str]:
+    manifest = {
+        "name": package,
+        "version": "0.1.0",
+        "description": description,
+        "keywords": KEYWORDS,
+        "files": ["**/*.rein", "rein.json", "scripts"],
+        "engines": {"rein": "^0.2.0"},
+    }
+    return {
+        "main.rein": _MAIN,
+        "package.json": json.dumps(manifest, indent=2, ensure_ascii=False) + "\n",
+        "README.md": _README.format(name=name, package=package, description=description),
+        ".gitignore": "node_modules/\n",
+    }

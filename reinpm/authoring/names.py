@@ -1,0 +1,42 @@
+"""Hold a new program's name to the naming rules, and offer one that keeps them."""
+
+import re
+import unicodedata
+
+from reinpm.errors import ReinError
+
+_MOST_WORDS = 3
+_FILLERS = ("a", "an", "the", "my", "of", "for", "to", "and")
+# A scope keeps its installed programs under the first; the second is a scope's own name.
+_RESERVED = ("npm", "rein")
+
+
+def check_name(name: str) -> None:
+    """Refuse a name that is not one to three kebab-case words, or that says `rein-`."""
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        why = "it is not lower-case words joined by `-`"
+    elif name.startswith("rein-"):
+        why = "the `rein-` prefix belongs to the repository's name alone"
+    elif name.count("-") >= _MOST_WORDS:
+        why = "it has more than three words"
+    elif name in _RESERVED:
+        why = "that folder name has another use"
+    else:
+        return
+    scope = re.match(r"@([a-z0-9-]+)/", name)
+    option = f" --scope {scope[1]}" if scope else ""
+    raise ReinError(
+        f"`{name}` cannot name a program: {why}", f"try `rein init {better_name(name)}{option}`"
+    )
+
+
+def better_name(name: str) -> str:
+    """The nearest name that keeps the rules."""
+    plain = unicodedata.normalize("NFKD", name.rstrip("/").rpartition("/")[2])
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
+    words = re.findall(r"[a-z0-9]+", spaced.encode("ascii", "ignore").decode().lower())
+    words = [word for word in words if word != "rein"]
+    if len(words) > _MOST_WORDS:
+        words = [word for word in words if word not in _FILLERS]
+    better = "-".join(words[:_MOST_WORDS]) or "release-notes"
+    return f"{better}-flow" if better in _RESERVED else better

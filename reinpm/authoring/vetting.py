@@ -1,0 +1,99 @@
+"""Find, before a release, what would otherwise fail or leak on a user's machine."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from reinpm.audit import audit
+from reinpm.authoring.bindings import SECTIONS
+from reinpm.authoring.workspace import read_package
+from reinpm.errors import ReinError, counted, listed
+from reinpm.pnpm.failures import without_secrets
+from reinpm.refusal import describe_failures
+from reinpm.registry.preview import executable_files, files_of
+from reinpm.reporter import Reporter
+from resolver.binding import PROGRAM_MISSING
+from resolver.findings import Finding
+from resolver.identity import identify, without_credentials
+from scopes.catalog import Catalog, Program
+from scopes.files import Unreadable, read_text
+from scopes.manifest import read_manifest
+
+_SECRET_FILE = (
+    r"(.*/)?(\.env(?!\.(example|sample|template)$)(\..*)?|\.netrc|id_(rsa|ecdsa|ed25519))"
+)
+_SHIP = 'add it to "files" in package.json, and see that no ignore file names it'
+
+
+def check_bindings(program: Program, in_git: bool, reporter: Reporter) -> None:
+    """Refuse a binding that only this machine can follow, or that holds a credential."""
+    package = read_package(program) or {}
+    for section in SECTIONS:
+        for name, spec in (package.get(section) or {}).items():
+            told = f"`{name}` is bound to {without_secrets(spec)}"
+            hint = f"publish `{name}`, then run `rein remove {name}` and `rein add <source>`"
+            if without_credentials(spec) != spec:
+                hint = "take it out, and put it in .npmrc or a git credential helper"
+                raise ReinError(f"cannot publish: {told}, with a credential", hint)
+            source = identify(name, spec, program.path)
+            local = source.identity.startswith("/") or spec.startswith(("workspace:", "catalog:"))
+            if not local or section == "devDependencies":
+                continue
+            # Repositories on a shared disk may well bind each other.
+            if not (in_git and source.kind == "git"):
+                raise ReinError(f"cannot publish: {told}, a local path that users lack", hint)
+            reporter.notice(f"{told}, so only those who can read that path can install this")
+
+
+def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
+    """Check all the packed files as a user with nothing else installed would get them."""
+    shipped = files_of(packed)
+    if secrets := [file for file in shipped if re.fullmatch(_SECRET_FILE, file)]:
+        message = f"cannot publish: the release would hold {listed(secrets)}, a place for secrets"
+        raise ReinError(message, 'list what it needs under "files" in package.json')
+    left_out = sorted(set(files_of(program)) - set(shipped))
+    if needed := list(_needed(program, packed, left_out)):
+        raise ReinError(
+            f"cannot publish: the release needs {listed(needed)}, left out of it", _SHIP
+        )
+    findings = audit(Catalog([]), [packed])
+    sources = [file for file in left_out if file.endswith(".rein")]
+    if failures := [f for f in findings if f.level == "fail" and not _is_missing_peer(f)]:
+        raise ReinError(
+            f"cannot publish: once installed, `{packed.name}` would fail\n\n"
+            f"{describe_failures(failures)}\n",
+            f"the release leaves out {listed(sources)}; {_SHIP}" if sources else None,
+        )
+    if sources:
+        reporter.notice(f"the release leaves out {listed(sources)}")
+    if peers := sorted({str(f.fault.subject) for f in findings if _is_missing_peer(f)}):
+        reporter.notice(f"users must install these peers themselves: {listed(peers)}")
+    if warnings := sum(f.level == "review" and f.root == packed.path for f in findings):
+        reporter.notice(f"it has {counted(warnings, 'warning')}; see `rein check`")
+
+
+def _needed(program: Program, packed: Program, left_out: list[str]) -> Iterator[str]:
+    """The files left out that the gate would not miss: settings, and what a text tells to use."""
+    texts = "\n".join(_sources(packed))
+    executables = set(executable_files(program))
+    for file in left_out:
+        # A bare name such as CHANGELOG.md more likely means the user's own file.
+        telling = file in executables or "/" in file
+        named = telling and file in texts and re.search(rf"(?<![\w-]){re.escape(file)}\b", texts)
+        if named or file in (program.manifest.entry, "rein.json"):
+            yield file
+
+
+def _sources(program: Program) -> Iterator[str]:
+    for file in files_of(program):
+        if file.endswith(".rein"):
+            with suppress(Unreadable):  # the audit reports it
+                yield read_text(os.path.join(program.path, file)) or ""
+
+
+def _is_missing_peer(finding: Finding) -> bool:
+    if finding.fault.rule is not PROGRAM_MISSING:
+        return False
+    manifest = read_manifest(finding.root)
+    return finding.fault.subject in manifest.peers.keys() - manifest.dependencies.keys()
