@@ -1,0 +1,1 @@
+"""What sets up a machine: its settings, and the check of its health."""

@@ -1,0 +1,47 @@
+"""`rein doctor`"""
+
+from tests.world import calling, program, saying
+
+
+def problems(result):
+    return {each["subject"]: each for each in result.json if each["status"] != "ok"}
+
+
+def test_a_healthy_machine_shows_its_tools_and_scopes(world):
+    world.write(world.scope, {"notes/main.rein": saying("Hi.")})
+    world.write(world.home, {".npmrc": f"registry={world.dead_url.replace('//', '//a:sesame@')}"})
+    shown = world.rein("doctor").ok().stdout
+    for fact in ("12.31.0", world.dead_url, f"project {world.scope} (1 program)", world.user_scope):
+        assert str(fact) in shown
+    assert "sesame" not in shown
+
+
+def test_a_shadowed_program_is_a_warning(world):
+    for scope in (world.scope, world.user_scope):
+        world.write(scope, {"notes/main.rein": saying("Hi.")})
+    (shadowed,) = problems(world.rein("doctor", "--json").ok()).values()
+    assert f"{world.user_scope}/notes is shadowed by {world.scope}/notes" in shadowed["message"]
+
+
+def test_every_problem_is_told_at_once_with_its_fix(world):
+    world.write(world.scope, {"release/main.rein": calling("sign-off")})
+    world.write(world.home, {".config/rein/config.toml": "pnpm = "})
+    env = {"REIN_PNPM": world.write("bin", {"pnpm": "#!/bin/sh\nexit 1\n"}) / "pnpm"}
+    found = problems(world.rein("doctor", "--json", env=env | {"PATH": world.home}).refused())
+    assert list(found) == ["config", "pnpm", "git", "program"]
+    assert all(each["fix"] for each in found.values())
+    assert found["program"]["fix"] == "rein install <source> --as sign-off"
+
+
+def test_lock_drift_is_told_once_and_its_fix_mends_it(world):
+    source = world.repository("notes", program("notes"))
+    world.rein("install", source).ok()
+    committed = ("package.json", "pnpm-lock.yaml")
+    old = {name: (world.scope / "npm" / name).read_bytes() for name in committed}
+    world.repository("notes", program("notes", "1.1.0"))
+    world.rein("update").ok()
+    world.write(world.scope / "npm", old)
+    (drift,) = problems(world.rein("doctor", "--json").refused()).values()
+    assert (drift["subject"], drift["fix"]) == ("lock-drift", "rein install")
+    world.rein("install").ok()
+    world.rein("doctor").ok()
