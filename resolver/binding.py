@@ -149,7 +149,8 @@ class Binder:
         wanted = caller.source_for(name, spec)
         if name == caller.program.manifest.name:
             return Binding(None, self_binding(name), wanted)
-        own = installed_at(f"{caller.modules}/{name}", name, caller.program.scope, spec)
+        path = os.path.realpath(f"{caller.modules}/{name}")
+        own = installed_at(path, name, caller.program.scope, spec)
         if not own.absent:
             copy = self.copy_of(own)
             copy.source = wanted
