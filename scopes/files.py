@@ -6,6 +6,9 @@ from typing import Any
 
 MAX_FILE_BYTES = 1 << 20
 
+# Nearly every file fits. A buffer as large as the limit would cost a memory mapping for each.
+_SMALL = 1 << 15
+
 
 class Unreadable(Exception):
     """A file is there but cannot be used. `reason` completes a sentence that the file starts."""
@@ -25,7 +28,9 @@ def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str | None:
         # O_NONBLOCK: a named pipe in a program must not hold the reader.
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
-            data = os.read(descriptor, limit + 1)
+            data = os.read(descriptor, _SMALL)
+            if len(data) == _SMALL:
+                data += os.read(descriptor, limit + 1 - _SMALL)
         finally:
             os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):
