@@ -102,15 +102,15 @@ def _in_files(gate: Gate, whole: Closure, files: dict[Copy, list[Function]]) -> 
             yield from (place(function, *each) for each in found)
     for copy in whole.copies:
         if fault := _engine_range(copy.program.manifest.engine):
-            yield in_manifest(copy.program, fault)
+            yield in_manifest(copy.program, fault, "engines")
 
 
 def _of_own_file(unit: Unit) -> Diagnostics:
     if unit.file is None:
         return Diagnostics()
-    found = style.check(unit, unit.file)
-    if unit.file.unused_imports:
+    with Diagnostics() as found:
         links.references(unit, tuple(unused.ref for unused in unit.file.unused_imports), found)
+        style.check(unit, unit.file, found)
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-_MOST_LISTED = 40
+_MOST_LISTED, _LONGEST_WORD = 40, 4096
 
 
 class ReinError(Exception):
@@ -25,7 +25,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 
 def listed(words: Iterable[str], conjunction: str = "and", quote: str = "`") -> str:
     """Words as in a sentence: `a`, `b` and `c`. A very long list is cut short."""
-    quoted = [f"{quote}{word}{quote}" for word in islice(words, _MOST_LISTED + 1)]
+    quoted = [f"{quote}{word[:_LONGEST_WORD]}{quote}" for word in islice(words, _MOST_LISTED + 1)]
     if len(quoted) > _MOST_LISTED:
         quoted[-1] = "more"
     *most, last = quoted or ["nothing"]

@@ -14,6 +14,7 @@ from resolver.binding import MANIFEST_INVALID, PROGRAM_MISSING, Binder, Copy, se
 from resolver.closure import MAX_PROGRAMS, Closure, Function, Link, Linker, entry_of
 from resolver.findings import Fault, Finding, root_causes, rule
 from scopes.catalog import Catalog, Program
+from scopes.manifest import place_of
 
 ENTRY_MISSING = rule("entry-missing", "fail", "A program has no entry file.", ECHOES_OF_UNREAD)
 ENTRY_TEMPLATE = rule("entry-template", "fail", "A program's entry is a template or a struct.")
@@ -142,21 +143,20 @@ class Gate:
         manifest = copy.program.manifest
         description = (manifest.description or "").replace("\r\n", "\n")
         for _, fault in hidden_text(description, "the description"):
-            yield in_manifest(copy.program, fault)
+            yield in_manifest(copy.program, fault, "description")
         name = manifest.name or ""
         # A call through that binding reports it, at a better place.
         if name in manifest.dependencies and name not in copy.bindings:
-            yield in_manifest(copy.program, self_binding(name))
+            yield in_manifest(copy.program, self_binding(name), "dependencies")
 
 
-def in_manifest(program: Program, fault: Fault) -> Finding:
-    """The finding for a fault in a program's manifest."""
-    manifest = program.manifest
-    if manifest.fault and fault.rule is MANIFEST_INVALID:
-        root, _, file = manifest.fault.path.rpartition("/")
-        return Finding(fault, program.name, root, file, manifest.fault.line, manifest.fault.column)
-    in_package = manifest.has_package_json or program.spec is not None
-    return Finding(fault, program.name, program.path, "package.json" if in_package else "rein.json")
+def in_manifest(program: Program, fault: Fault, key: str | None = None) -> Finding:
+    """The finding for a fault in a program's manifest, at the line of `key` if it is given."""
+    broken = program.manifest.fault
+    if broken and fault.rule is MANIFEST_INVALID:
+        root, _, file = broken.path.rpartition("/")
+        return Finding(fault, program.name, root, file, broken.line, broken.column)
+    return Finding(fault, program.name, program.path, *place_of(key, program.path))
 
 
 def not_an_entry(unit: Unit) -> Fault | None:

@@ -11,6 +11,7 @@ HIDDEN_TEXT = rule(
     "fail",
     "A `.rein` file or a description holds tag characters, direction overrides, terminal escapes "
     "or a run of invisible characters.",
+    ("line-too-long",),
 )
 
 # One selector or joiner shapes what stands beside it. A run of them can only carry a message.

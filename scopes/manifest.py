@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from scopes.files import Unreadable, read_object
+from scopes.files import Unreadable, read_object, read_text
 
 ENTRY = "main.rein"
 MAX_FUNCTION_LINES = 40
@@ -53,6 +54,16 @@ def read_manifest(folder: str) -> Manifest:
         )
     except Unreadable as fault:
         return Manifest(fault=fault)
+
+
+def place_of(key: str | None, folder: str) -> tuple[str, int, int]:
+    """The manifest file, line and column at which a key is written, for a finding about it."""
+    for file in MANIFEST_FILES if key else ():
+        with suppress(Unreadable):
+            before, found, _ = (read_text(f"{folder}/{file}") or "").partition(f'"{key}"')
+            if found:
+                return file, before.count("\n") + 1, len(before) - before.rfind("\n")
+    return "package.json", 1, 1
 
 
 def unscoped(package: str) -> str:

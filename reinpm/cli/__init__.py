@@ -128,6 +128,11 @@ def _dispatch(args: list[str]) -> int:
         error, code = refusal, 1
     except OSError as failure:
         error, code = _explained(failure), 1
+    except Exception as bug:  # a script still gets its one JSON document
+        if os.environ.get("REIN_DEBUG"):
+            raise
+        hint = "please report it, with the output of the same command under REIN_DEBUG=1"
+        error, code = ReinError(f"rein has met a fault of its own: {bug!r}", hint), 1
     as_json = "--json" in args or (stepping and "--stdin" in args)
     if as_json and stepping:
         from reinpm.language.steps import error_step

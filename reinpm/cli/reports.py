@@ -43,10 +43,10 @@ def _excerpt(finding: Finding, colour: str) -> str:
 
     at = finding.column - 1
     start = max(0, at - _EXCERPT_WIDTH + 10)
-    line = finding.excerpt.replace("\t", " ")
-    before = escaped(line[start:at])
+    line = finding.excerpt[start : start + _EXCERPT_WIDTH].replace("\t", " ")
+    before = escaped(line[: at - start])
     width = sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in before)
     number = str(finding.line)
     mark = styled("^", fg=colour, bold=True)
-    shown = before + escaped(line[at : start + _EXCERPT_WIDTH])
+    shown = before + escaped(line[at - start :])
     return f"  {number} | {shown}\n  {' ' * len(number)} | {' ' * width}{mark}"

@@ -1,15 +1,32 @@
 """What the language reports: a fault, at an offset in the file that it was found in."""
 
+from types import TracebackType
+from typing import Self
+
 from resolver.findings import Fault, Rule
+
+MAX_DIAGNOSTICS = 1000
 
 Diagnostic = tuple[int, Fault]
 
 
+class _Full(Exception):
+    pass
+
+
 class Diagnostics(list[Diagnostic]):
-    """The diagnostics of one file."""
+    """The diagnostics of one file. A `with` block on it ends early once it is full."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> bool:
+        return kind is _Full
 
     def add(self, rule: Rule, at: int, message: str, expected: str, actual: str, fix: str) -> None:
         self.append((at, Fault(rule, message, expected, actual, fix)))
+        if len(self) >= MAX_DIAGNOSTICS:
+            raise _Full
 
 
 class Unparsable(Exception):

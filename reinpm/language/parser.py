@@ -122,7 +122,7 @@ class _Parser:
             fields.append(self.field(self.doc()))
             if not self.take(";"):
                 self.take(",")
-        return Struct(name, tuple(fields), doc, exported, at)
+        return Struct(name, tuple(fields), {each.name: each for each in fields}, doc, exported, at)
 
     def function(self, doc: Doc | None, at: int) -> Function:
         self.reads, self.awaits, self.returned_calls = set(), [], []

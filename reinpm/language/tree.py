@@ -58,6 +58,7 @@ class Field(NamedTuple):
 class Struct(NamedTuple):
     name: str
     fields: tuple[Field, ...]
+    by_name: Mapping[str, Field]
     doc: Doc | None
     exported: bool
     at: int

@@ -68,7 +68,7 @@ class Unit:
         struct = self.structs.get(type.name or "")
         if struct is None and type.ref and (target := self.follow(type.ref)):
             struct = next(iter(target.structs.values()), None)
-        return {field.name: field for field in struct.fields} if struct else None
+        return struct.by_name if struct else None
 
     @cached_property
     def structs(self) -> Mapping[str, Struct]:

@@ -23,3 +23,7 @@ def test_a_closure_may_have_2_000_programs_and_no_more(tmp_path):
     with pytest.raises(Refusal, match="limit of 2,000 programs"):
         launch(catalog, first)
     assert rules(tmp_path, {}) == ["closure-too-large"]
+
+
+def test_a_file_full_of_faults_reports_the_first_thousand(tmp_path):
+    assert rules(tmp_path, {"main.rein": saying("${a}\n" * 5000)}).count("name-unknown") == 999

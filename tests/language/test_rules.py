@@ -403,3 +403,9 @@ def test_a_linked_folder_is_walked_once(tmp_path):
     os.symlink("..", tmp_path / "p/more/up")
     os.symlink("more", tmp_path / "p/again")
     assert [finding.file for finding in findings(tmp_path, {})] == ["more/next.rein"]
+
+
+def test_a_finding_in_a_manifest_points_at_its_key(tmp_path):
+    manifests = {"package.json": {}, "rein.json": {"name": "p", "description": "a\x1bb"}}
+    [finding] = findings(tmp_path, main(others=manifests))
+    assert (finding.file, finding.line, finding.column) == ("rein.json", 3, 3)

@@ -70,6 +70,7 @@ class World:
             "TMPDIR": str(self.write("tmp", {})),
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            "REIN_DEBUG": "1",
             "REIN_SYSTEM_DIRS": "",
             "REIN_PNPM": str(tools.pnpm_12()),
             "http_proxy": self.dead_url,

@@ -7,8 +7,9 @@ from reinpm.language.units import Unit
 
 def check(unit: Unit, max_line_length: int, max_function_lines: int) -> Diagnostics:
     """The `fail` diagnostics of a linked file."""
-    found = Diagnostics()
-    if unit.file:
+    if unit.file is None:
+        return Diagnostics()
+    with Diagnostics() as found:
         sizes.check(unit.file, max_line_length, max_function_lines, found)
         declarations.check(unit, unit.file, found)
         links.check(unit, unit.file, found)

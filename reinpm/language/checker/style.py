@@ -37,8 +37,7 @@ DOC_TAG_UNKNOWN = rule(
 _WORD_BREAK = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 
 
-def check(unit: Unit, file: File) -> Diagnostics:
-    found = Diagnostics()
+def check(unit: Unit, file: File, found: Diagnostics) -> None:
     fields = list(_fields(file))
     for field in fields:
         if field.name != field.name.lower():
@@ -57,7 +56,6 @@ def check(unit: Unit, file: File) -> Diagnostics:
     if unit.function and not unit.name.endswith(STRUCT_SUFFIX):
         _unused(unit, file, unit.function, found)
         _spacing(unit.function.body, file.lines, found)
-    return found
 
 
 def _fields(file: File) -> Iterator[Field]:
