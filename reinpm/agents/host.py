@@ -16,7 +16,7 @@ from pydantic_core import from_json
 
 from reinpm import __version__
 from reinpm.agents.tools import Outcome, Tool, Toolbox
-from reinpm.text import to_json
+from reinpm.text import escaped, to_json
 
 _INSTRUCTIONS = (
     "Rein programs are typed flows that tell an agent what to do next. `rein_programs` lists "
@@ -89,8 +89,11 @@ def _listed(name: str, tool: Tool) -> types.Tool:
 
 
 def _result(outcome: Outcome) -> types.CallToolResult:
+    texts = [outcome.text, *(f"notice: {escaped(notice)}" for notice in outcome.notices)]
     result = types.CallToolResult(
-        content=[types.TextContent(text=outcome.text.encode(errors="backslashreplace").decode())],
+        content=[
+            types.TextContent(text=t.encode(errors="backslashreplace").decode()) for t in texts
+        ],
         is_error=outcome.failed,
     )
     # Structured content is an object, for the protocol's older versions.

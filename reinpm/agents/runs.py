@@ -109,11 +109,11 @@ class Runs:
         self._swept = now
         # A bundle is touched with each of its runs, and the extra day lets it outlast them all.
         with locked(self._folder):
-            for pattern, days in ("*.json", KEPT_DAYS), ("*.rein", KEPT_DAYS + 1):
-                for path in self._folder.glob(pattern):
-                    with suppress(OSError):
-                        if now - path.stat().st_mtime > days * _DAY:
-                            path.unlink()
+            for path in self._folder.iterdir():
+                days = KEPT_DAYS + (path.suffix == ".rein")
+                with suppress(OSError):
+                    if now - path.stat().st_mtime > days * _DAY:
+                        path.unlink()
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for path in self._folder.glob("*.json"):

@@ -1,12 +1,13 @@
 """What a host or a shell calls operations through: its allowlist, and its view of the programs."""
 
 import os
-from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from reinpm.agents.allowlist import Allowlist
 from reinpm.agents.table import OPERATIONS
 from reinpm.locate import locate, visible
+from reinpm.reporter import Reporter
 from resolver.binding import Copy
 from scopes.catalog import Catalog, Program
 
@@ -19,10 +20,11 @@ class Reader(Protocol):
     def __call__(self, operation: Callable[[Catalog], T]) -> T: ...
 
 
-class Session:
-    def __init__(self, allowlist: Allowlist, read: Reader) -> None:
-        self.allowlist, self.read = allowlist, read
-        self.loaded: dict[str, str] = {}  # the path of each program that the shell has loaded
+class Session(NamedTuple):
+    allowlist: Allowlist
+    read: Reader
+    reporter: Reporter
+    loaded: Mapping[str, str] = {}  # the path of each program that the shell has loaded
 
     def call(self, capability: str, arguments: object) -> Any:
         """Perform an operation of the table, if it is allowed and the arguments fit."""

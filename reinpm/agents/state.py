@@ -1,8 +1,6 @@
 """Keep private files in the user's state folder: whole, versioned, and one writer at a time."""
 
-import fcntl
 import json
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +9,10 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_origin
 from platformdirs import user_state_path
 
 from reinpm.errors import ReinError
+from reinpm.locking import folder_lock
+from reinpm.reporter import SILENT
 from reinpm.text import to_json
+from reinpm.trees import write_file
 
 T = TypeVar("T")
 
@@ -23,26 +24,19 @@ def state_folder(name: str) -> Path:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other threads and processes out of a folder. The lock dies with its process."""
+    """Keep other threads and processes out of a folder, which is made private if it is new."""
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
     except OSError as error:
         hint = "set XDG_STATE_HOME to a folder that you may write to"
         raise ReinError(f"cannot keep state in {folder}: {error.strerror}", hint) from None
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with folder_lock(str(folder), SILENT, "save its state"):
         yield
-    finally:
-        os.close(descriptor)
 
 
 def write_whole(path: Path, data: bytes) -> None:
     """Replace a file in a `locked` folder, so that a reader or a kill meets the old or the new."""
-    draft = path.with_name(".draft")
-    with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
-    draft.replace(path)
+    write_file(str(path), data, 0o600)
 
 
 class Format(NamedTuple, Generic[T]):

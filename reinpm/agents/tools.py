@@ -1,16 +1,18 @@
 """The host's tools: which there are, what each needs, and what a call of one gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from reinpm.agents.operation import Operation, Parameter, contained
 from reinpm.agents.runs import Runs
 from reinpm.agents.session import Session
-from reinpm.agents.table import INPUTS, NAME, OPERATIONS
+from reinpm.agents.table import OPERATIONS
+from reinpm.agents.table.reading import INPUTS, NAME
 from reinpm.errors import ReinError, listed, nearest
 from reinpm.language.steps import Step, error_step
 from reinpm.launch import launch
 from reinpm.operations import showing
+from reinpm.reporter import Reporter
 from reinpm.text import escaped, to_json
 
 # Every tool on offer takes room in the agent's context, so the others wait for `--allow`.
@@ -30,6 +32,7 @@ class Outcome(NamedTuple):
     value: Any
     text: str
     failed: bool
+    notices: Sequence[str]  # what a command would print to stderr, which no agent sees
 
 
 class Toolbox:
@@ -52,20 +55,22 @@ class Toolbox:
         """Whatever goes wrong is an outcome too: an error step, from a tool that steps."""
         tool = self._tools.get(name)
         stepping = tool is not None and tool.capability == "step"
+        notices: list[str] = []
+        session = self._session._replace(reporter=Reporter(notice=notices.append))
         try:
             with contained():
                 if tool is None:
                     offered = self.offered()
                     hint = nearest(name, offered) or f"the tools are {listed(offered)}"
                     raise ReinError(f"there is no tool `{name}`", hint)
-                self._session.allowlist.require(tool.capability)
+                session.allowlist.require(tool.capability)
                 given = tool.operation.checked(name, arguments)
-                value = tool.operation.perform(self._session, **given)
+                value = tool.operation.perform(session, **given)
                 failed = stepping and isinstance(value, dict) and value.get("kind") == "error"
-                return Outcome(value, tool.as_text(value), failed)
+                return Outcome(value, tool.as_text(value), failed, notices)
         except ReinError as error:
             value = error_step(error) if stepping else {"error": str(error)}
-            return Outcome(value, to_json(value), failed=True)
+            return Outcome(value, to_json(value), True, notices)
 
 
 def _table_tools() -> dict[str, Tool]:

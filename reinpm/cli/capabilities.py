@@ -8,6 +8,7 @@ import click
 
 from reinpm.agents.allowlist import CAPABILITIES, Allowlist, capabilities_in
 from reinpm.agents.session import Session
+from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import with_catalog
 from reinpm.errors import ReinError
 
@@ -20,7 +21,7 @@ def session_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @_flag("--deny", "Remove capabilities.")
     @wraps(command)
     def with_session(allow: frozenset[str], deny: frozenset[str], **others: Any) -> Any:
-        return command(session=Session(Allowlist(allow, deny), with_catalog), **others)
+        return command(session=Session(Allowlist(allow, deny), with_catalog, REPORTER), **others)
 
     return with_session
 

@@ -34,6 +34,7 @@ def command(session: Session, as_json: bool) -> None:
             with contained():
                 line = parse(text) if text.strip() else None
                 verb, result = (line.verb, shell.perform(line)) if line else (None, None)
+                output.progress("")
                 if as_json:
                     value = result.to_json() if isinstance(result, Report | Stepped) else result
                     output.emit({"ok": True, "result": value})

@@ -47,7 +47,7 @@ class Shell:
         name = self._session.on(path, show)["name"]
         visible = self._session.read(lambda catalog: catalog.find(name))
         before = self._session.loaded.get(name, visible.path if visible else path)
-        self._session.loaded[name] = path
+        self._session = self._session._replace(loaded={**self._session.loaded, name: path})
         return {"name": name, "path": path} | ({} if before == path else {"shadows": before})
 
     def compile(self, name: str) -> Report:

@@ -1,4 +1,4 @@
-"""The table of operations, by capability. Each loads and calls the function of its command."""
+"""The operations that only read this machine, and so are allowed by default."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
