@@ -1,7 +1,6 @@
 """Read the public surface off a program's files, whatever state they are in."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from reinpm.gate import Gate
@@ -68,15 +67,13 @@ class _Levels:
     def _level(self, starts: frozenset[Entered]) -> Level:
         reached = self._keys.reach(starts)
         units = {unit for entered in reached.values() for unit, _ in entered}
-        keys = {}
-        # The second entry stands for every retry.
-        for number in (1, 2) if _has_cycle(units) else (1,):
-            for label in sorted(reached):
-                if any(any(asked(*each)) for each in reached[label]):
-                    again = label if number == 1 else f"{label}#{number}"
-                    for unit, given in self._keys.entered(starts, again):
-                        for field in asked(unit, given):
-                            keys[key_of("", label, number, field.name)] = self._key(field, unit)
+        firsts = [each for entered in reached.values() for each in entered]
+        keys = {
+            key_of("", unit.label(self._entry), number, field.name): self._key(field, unit)
+            for number, entered in ((1, firsts), (2, _reentered(units)))  # 2 stands for every retry
+            for unit, given in sorted(entered, key=lambda each: each[0].label(self._entry))
+            for field in asked(unit, given)
+        }
         unknown = {label for unit in units for label in self._unknown(unit)}
         return Level(keys=keys, unknown=sorted(unknown))
 
@@ -97,10 +94,30 @@ class _Levels:
                 yield f"@{call.ref.program}" if call.ref.program else str(call.ref.path)
 
 
-def _has_cycle(units: Iterable[Unit]) -> bool:
-    graph = {unit: [callee for callee, _ in hand_offs(unit)] for unit in units}
-    try:
-        TopologicalSorter(graph).prepare()
-    except CycleError:
-        return True
-    return False
+def _reentered(units: Iterable[Unit]) -> list[Entered]:
+    """The hand-offs that lie on a cycle: those within a strongly connected component."""
+    onward = {unit: list(hand_offs(unit)) for unit in units}
+    callers: dict[Unit, list[Unit]] = {unit: [] for unit in onward}
+    for unit, entered in onward.items():
+        for callee, _ in entered:
+            callers[callee].append(unit)
+    component: dict[Unit, Unit] = {}
+    for root in reversed(_post_order(onward)):
+        waiting = [root]
+        for unit in waiting:
+            if unit not in component:
+                component[unit] = root
+                waiting += callers[unit]
+    return [e for unit in onward for e in onward[unit] if component[e[0]] is component[unit]]
+
+
+def _post_order(onward: Mapping[Unit, list[Entered]]) -> list[Unit]:
+    order, seen, stack = [], set(), [(unit, False) for unit in onward]
+    while stack:
+        unit, finished = stack.pop()
+        if finished:
+            order.append(unit)
+        elif unit not in seen:
+            seen.add(unit)
+            stack += [(unit, True), *((callee, False) for callee, _ in onward[unit])]
+    return order

@@ -156,4 +156,5 @@ def test_there_is_a_break_exactly_when_the_stepper_refuses_an_old_key(tmp_path, 
     new = surface(tmp_path / "new", files | {name: random_program(dice)[name]})
     lost = accepted_keys(tmp_path / "old") - accepted_keys(tmp_path / "new")
     assert bool(breaks(old, new)) == bool(lost)
+    assert set(old.keys) == {key for key in accepted_keys(tmp_path / "old") if ">" not in key}
     assert Surface.from_json(json.loads(json.dumps(old.to_json()))) == old
