@@ -14,7 +14,7 @@ _RESERVED = ("npm", "rein")
 def check_name(name: str) -> None:
     """Refuse a name that is not one to three kebab-case words, or that says `rein-`."""
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
-        why = "it is not lower-case words joined by `-`"
+        why = "it is not in kebab-case"
     elif name.startswith("rein-"):
         why = "the `rein-` prefix belongs to the repository's name alone"
     elif name.count("-") >= _MOST_WORDS:

@@ -61,8 +61,9 @@ def _git(folder: str, *args: str) -> str:
         from git import Git  # GitPython looks for git as it loads
     except ImportError:
         raise ReinError("git cannot be run", "install git") from None
+    reading = {"GIT_OPTIONAL_LOCKS": "0"}  # or `status` would rewrite the index
     code, stdout, stderr = Git(folder).execute(
-        ["git", *args], with_extended_output=True, with_exceptions=False
+        ["git", *args], with_extended_output=True, with_exceptions=False, env=reading
     )
     if code:
         message = f"`git {args[0]}` failed: {without_credentials(stderr)}"

@@ -63,7 +63,9 @@ def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
         raise ReinError(
             f"cannot publish: once installed, `{packed.name}` would fail\n\n"
             f"{describe_failures(failures)}\n",
-            f"the release leaves out {listed(sources)}; {_SHIP}" if sources else None,
+            f"the release leaves out {listed(sources)}; {_SHIP}"
+            if sources
+            else "mend it, and publish again",
         )
     if sources:
         reporter.notice(f"the release leaves out {listed(sources)}")

@@ -72,8 +72,10 @@ def is_absent(failure: PnpmFailure) -> bool:
 def search_npm(pnpm: Pnpm, words: Sequence[str]) -> Found:
     """The packages that match and have a program's keyword."""
     text = " ".join(words)
-    # Some registries, such as Verdaccio, take the qualifier for one more word to match.
-    packages = _matches(pnpm, f"{text} keywords:{','.join(KEYWORDS)}") or _matches(pnpm, text)
+    packages = _matches(pnpm, f"{text} keywords:{','.join(KEYWORDS)}")
+    if not any(map(_hit, packages)):
+        # Some registries, such as Verdaccio, take the qualifier for one more word to match.
+        packages = _matches(pnpm, text)
     more = (
         f"the registry gave only its best {MOST_SEARCH_RESULTS} matches; add a word to narrow them"
     )
@@ -104,10 +106,11 @@ def _matches(pnpm: Pnpm, text: str) -> list[Any]:
 
 
 def _hit(package: object) -> Hit | None:
-    if not isinstance(package, dict) or not re.fullmatch(PACKAGE_NAME, package.get("name") or ""):
+    if not isinstance(package, dict) or not has_keyword(package):
         return None
-    if not has_keyword(package):
+    name = package.get("name")
+    if not isinstance(name, str) or not re.fullmatch(PACKAGE_NAME, name):
         return None
-    version = package.get("version") or package.get("dist-tags", {}).get("latest")
-    name = package["name"]
-    return Hit(unscoped(name), version, str(package.get("description") or ""), name)
+    version = package.get("version") or (package.get("dist-tags") or {}).get("latest")
+    description = str(package.get("description") or "")
+    return Hit(unscoped(name), str(version) if version else None, description, name)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from reinpm.errors import ReinError
-from reinpm.install.target import read_shelf, scope_to_change
+from reinpm.install.target import read_shelf
 from reinpm.operations.listing import scope_of
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.git import remote_url
@@ -16,6 +16,7 @@ from reinpm.reporter import SILENT, Reporter
 from resolver.binding import source_of
 from resolver.identity import Source
 from scopes.catalog import Program
+from scopes.locations import target_scope, user_scope
 from scopes.lockfile import locked_commit
 from scopes.receipt import RECEIPT, committed_files
 
@@ -43,9 +44,9 @@ class Survey(NamedTuple):
 
 
 def outdated(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -> Survey:
-    """Survey the scope that `update` would change. Folders and tarballs have no releases."""
-    shelf = read_shelf(scope_to_change(cwd, globally))
-    pnpm, npm = Pnpm(None if globally else cwd, reporter), shelf.scope.npm
+    """Survey the project's scope, else the user's. Folders and tarballs have no releases."""
+    shelf = read_shelf(target_scope(cwd, globally) or user_scope())
+    pnpm, npm = Pnpm(cwd if shelf.scope.kind == "project" else None, reporter), shelf.scope.npm
     lock = (committed_files(f"{npm}/{RECEIPT}")[1] or committed_files(npm)[1]).decode("latin-1")
     sources: dict[str, list[tuple[Program, Source]]] = {}
     for program in filter(None, map(shelf.installed, sorted(shelf.specs))):

@@ -26,6 +26,7 @@ def test_packages_and_their_aliases_each_follow_their_own_range(world, registry)
     assert rows(found) == {lint: ("1.0.0", "1.1.0", "2.0.0"), "old": ("1.0.0", "1.0.1", "2.0.0")}
     assert {row["scope"] for row in found.json} == {"user"}
     assert world.rein("outdated", "--json").ok().json == []
+    assert world.rein("outdated", "--json", cwd=world.home).json == found.json
     world.rein("update", "-g").ok()
     after = rows(world.rein("outdated", "-g", "--json"))
     assert after == {lint: ("1.1.0", "1.1.0", "2.0.0"), "old": ("1.0.1", "1.0.1", "2.0.0")}
