@@ -1,5 +1,6 @@
 """The error that users see: what failed, why, and what to type next."""
 
+import os
 from collections.abc import Iterable
 from itertools import islice
 
@@ -13,6 +14,16 @@ class ReinError(Exception):
         super().__init__(f"{message}\nhint: {hint}" if hint else message)
         self.message = message
         self.hint = hint
+
+
+def explained(failure: OSError) -> ReinError:
+    """What the system refused, in a user's words."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return ReinError("the working directory no longer exists", "change to one that does")
+    where = f"{failure.filename}: " if failure.filename else ""
+    return ReinError(f"{where}{failure.strerror or failure}")
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

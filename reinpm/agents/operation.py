@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
-from reinpm.errors import ReinError, listed
+from reinpm.errors import ReinError, explained, listed
 
 Reach = Literal["reads", "fetches", "changes"]
 
@@ -83,7 +83,6 @@ def contained() -> Iterator[None]:
     except ReinError:
         raise
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        raise ReinError(f"{where}{error.strerror or error}") from None
+        raise explained(error) from None
     except Exception as error:
-        raise ReinError(f"the call failed: {type(error).__name__}: {error}") from None
+        raise ReinError(f"rein has met a fault of its own: {error!r}", "please report it") from None

@@ -9,7 +9,7 @@ import click
 
 from reinpm import __version__
 from reinpm.cli import output
-from reinpm.errors import ReinError, nearest
+from reinpm.errors import ReinError, explained, nearest
 
 # Task, then command and summary. The command `a-b` is `command` in the module `a_b`.
 COMMANDS = {
@@ -127,7 +127,7 @@ def _dispatch(args: list[str]) -> int:
     except ReinError as refusal:
         error, code = refusal, 1
     except OSError as failure:
-        error, code = _explained(failure), 1
+        error, code = explained(failure), 1
     except Exception as bug:  # a script still gets its one JSON document
         if os.environ.get("REIN_DEBUG"):
             raise
@@ -143,12 +143,3 @@ def _dispatch(args: list[str]) -> int:
     else:
         output.error(error)
     return code
-
-
-def _explained(failure: OSError) -> ReinError:
-    try:
-        os.getcwd()
-    except FileNotFoundError:
-        return ReinError("the working directory no longer exists", "change to one that does")
-    where = f"{failure.filename}: " if failure.filename else ""
-    return ReinError(f"{where}{failure.strerror or failure}")
