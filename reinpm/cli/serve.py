@@ -1,6 +1,7 @@
 """`rein serve`"""
 
 import os
+import signal
 from contextlib import suppress
 
 import click
@@ -29,4 +30,6 @@ def command(mcp: bool, session: Session) -> None:
     # The tools that keep nothing work without a state folder.
     with suppress(ReinError):
         runs.sweep()
+    # Caught, Ctrl-C would wait for the SDK's read of stdin. All that a host does survives a kill.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     anyio.run(serve, Toolbox(session, runs))

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 
@@ -194,6 +195,15 @@ def test_a_line_that_is_no_json_gets_an_error_and_stdout_holds_only_the_protocol
     request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
     assert reply(json.dumps(request))["result"]["serverInfo"]["name"] == "rein"
     assert world.finish(process).ok().stdout == ""
+
+
+def test_ctrl_c_ends_the_host(world):
+    process = world.start("serve", "--mcp")
+    print("?", file=process.stdin, flush=True)
+    assert process.stdout.readline()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == -signal.SIGINT
+    world.finish(process)
 
 
 def test_wrong_flags_are_refused_before_anything_is_served(world):
