@@ -47,6 +47,20 @@ def first_steps(gate: Gate, programs: Iterable[Program]) -> Iterable[tuple[Exami
             yield examination, error_step(refusal)
 
 
+def opening_step(examination: Examination) -> Step | None:
+    """How a run would begin, for judging a program whose peers need not be installed yet.
+
+    Each input is shown as `<name>`. It takes no answers, so it starts no run.
+    """
+    if examination.entry is None or (examination.failures and not examination.lacks_only_peers):
+        return None
+    units = map(examination.gate.loader.unit, examination.closure.functions)
+    if any(unit and unit.function and unit.parameters is None for unit in units):
+        return None  # they are a struct of the missing peer
+    step = stepper.opening(examination.entry)
+    return step and step | {"program_dir": None}
+
+
 def function_name(word: str) -> str:
     """The function that a user named, as `ci/fix`, `./ci/fix` or `ci/fix.rein`."""
     name = word.removeprefix("./").removesuffix(".rein")

@@ -8,6 +8,7 @@ from reinpm.cli import output
 from reinpm.cli.options import chosen, example, json_option, program_argument, with_catalog
 from reinpm.errors import ReinError, counted, listed
 from reinpm.operations.bundling import bundle, check_destination
+from reinpm.saving import save_bytes
 
 
 @click.command(epilog=example("rein bundle release -o release.rein", "rein run release.rein"))
@@ -23,8 +24,7 @@ def command(program: str | None, file: str, as_json: bool) -> None:
     check_destination(file)
     bundled = with_catalog(lambda catalog: bundle(catalog, chosen(catalog, program)))
     try:
-        with click.open_file(file, "wb", atomic=True) as stream:
-            stream.write(bundled.data)
+        save_bytes(file, bundled.data)
     except OSError as error:
         raise ReinError(f"cannot write {file}: {error.strerror}", "choose another place") from None
     if bundled.left_out:

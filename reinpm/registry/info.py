@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from reinpm.gate import Examination, Gate
+from reinpm.gate import Gate
 from reinpm.install.bindings import unfetched
 from reinpm.install.scratch import not_a_program
 from reinpm.install.sources import Request, parse_source
-from reinpm.language import stepper
 from reinpm.language.answers import describe_parameter
 from reinpm.language.steps import Step
+from reinpm.launch import opening_step
 from reinpm.operations.checking import Report, check
 from reinpm.operations.listing import description_of
 from reinpm.pnpm.driver import Pnpm
@@ -83,21 +83,11 @@ def _describe(catalog: Catalog, program: Program, request: Request, versions: li
         versions,
         description_of(program),
         [describe_parameter(field, entry) for field in entry.inputs.values()] if entry else [],
-        _first_step(examination),
+        opening_step(examination),
         _calls(examination.closure),
         executable_files(program),
         check(catalog, [program]),
     )
-
-
-def _first_step(examination: Examination) -> Step | None:
-    if examination.entry is None or (examination.failures and not examination.lacks_only_peers):
-        return None
-    units = map(examination.gate.loader.unit, examination.closure.functions)
-    if any(unit and unit.function and unit.parameters is None for unit in units):
-        return None  # they are a struct of the missing peer
-    step = stepper.opening(examination.entry)
-    return step and step | {"program_dir": None}
 
 
 def _calls(closure: Closure) -> list[Called]:

@@ -61,10 +61,8 @@ def _of_signature(subject: str, old: Signature, new: Signature) -> Iterator[Chan
         return
     if old["kind"] != new["kind"]:
         yield Change(f"{subject} was a {old['kind']}, and is a {new['kind']}", True)
-    # A caller switches on a shared struct's unions, so one more member breaks it too.
     shared = old["kind"] == "struct"
-    for change in _of_fields(subject, old["parameters"], new["parameters"], in_struct=shared):
-        yield change._replace(breaking=change.breaking or shared)
+    yield from _of_fields(subject, old["parameters"], new["parameters"], in_struct=shared)
 
 
 def _of_fields(
@@ -86,14 +84,12 @@ def _of_fields(
 
 def _of_shape(subject: str, old: Shape, new: Shape) -> Iterator[Change]:
     if old["type"] != new["type"]:
-        # A plain string takes all that a format did.
-        wider = new["type"] == "string" and old["type"] not in (*_ASKED, "struct")
-        yield Change(f"{subject} was {spelled(old)}, and is {spelled(new)}", not wider)
+        yield Change(f"{subject} was {spelled(old)}, and is {spelled(new)}", True)
         return
     if lost := [option for option in old["options"] if option not in new["options"]]:
         yield Change(f"{subject} no longer takes {listed(lost, 'or')}", True)
     if gained := [option for option in new["options"] if option not in old["options"]]:
-        yield Change(f"{subject} also takes {listed(gained)}", False)
+        yield Change(f"{subject} also takes {listed(gained)}", True)
     if old["fields"] and new["fields"]:  # a struct has none only where its file is unknown
         yield from _of_fields(subject, old["fields"], new["fields"], in_struct=True)
 

@@ -73,11 +73,11 @@ BREAKS = {
         {"note.struct": struct(f"kind: {AB}")},
         {"note.struct": struct(f"kind: {ABC}")},
     ),
+    "also takes `c`": ({"main": function(kind=AB)}, {"main": function(kind=ABC)}),
+    "was uri, and is string": ({"cite": function(to="URI")}, {"cite": function(to="string")}),
 }
 
 COMPATIBLE = {
-    "also takes `c`": ({"main": function(kind=AB)}, {"main": function(kind=ABC)}),
-    "was uri, and is string": ({"cite": function(to="URI")}, {"cite": function(to="string")}),
     "function `fix` is new": ({}, {"fix": saying("Fix.")}),
     "key `main.ok` is new": ({}, {"main": ASKS_OK}),
 }

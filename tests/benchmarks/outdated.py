@@ -1,15 +1,10 @@
-"""Time `rein outdated` over 50 git sources, each of which takes 100 ms to answer.
-
-Run it from the repository's root: python -m tests.benchmarks.outdated
-"""
+"""Time `rein outdated` over 50 git sources, each of which takes 100 ms to answer."""
 
 import statistics
-import tempfile
 import time
-from contextlib import closing
-from pathlib import Path
 
-from tests.world import World, program
+from tests.benchmarks.measure import print_head, print_row
+from tests.world import program
 
 SOURCES = 50
 RUNS = 5
@@ -28,7 +23,7 @@ def seconds(work):
     return statistics.median(times)
 
 
-def measure(world):
+def report(world):
     names = [f"program-{number}" for number in range(SOURCES)]
     sources = [world.repository(name, program(name)) for name in names]
     world.rein("install", *sources).ok()
@@ -45,12 +40,6 @@ def measure(world):
     def at_once():
         assert len(world.rein("outdated", "--json").ok().json) == SOURCES
 
-    return seconds(in_turn), seconds(at_once)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, closing(World(Path(folder))) as world:
-        in_turn, at_once = measure(world)
-    print(f"git ls-remote, one after another  {in_turn:.2f} s")
-    print(f"rein outdated                     {at_once:.2f} s")
-    print(f"ratio                             {at_once / in_turn:.2f} (target: under {TARGET})")
+    slow, fast = seconds(in_turn), seconds(at_once)
+    print_head("`rein outdated`", "`git ls-remote`, one after another", "Ratio", "Target")
+    print_row(f"{fast:.2f} s", f"{slow:.2f} s", f"{fast / slow:.2f}", str(TARGET))

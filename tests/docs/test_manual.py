@@ -1,0 +1,36 @@
+"""The manual says what the product does."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.docs import generated
+from tests.docs.examples import ROOT, follow
+
+PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted((ROOT / "docs").glob("*.md")))]
+# The guide needs a registry, and has a test of its own.
+WITH_EXAMPLES = [p for p in PAGES if "```console" in (ROOT / p).read_text() and "guide" not in p]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES)
+def test_the_examples_give_the_output_that_is_shown(world, page):
+    fetched = shutil.ignore_patterns("node_modules", "pnpm-lock.yaml")
+    shutil.copytree(ROOT / "fixtures", world.project / "fixtures", ignore=fetched)
+    assert follow(world, page, world.project)
+
+
+def test_the_generated_pages_are_current():
+    for path, text in generated.pages():
+        assert path.read_text() == text, "run scripts/docs"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_to_a_page_and_a_heading(page):
+    path = ROOT / page
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text()):
+        headings = re.findall(r"^#+ (.*)", (path.parent / (file or path.name)).read_text(), re.M)
+        anchors = {
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        }
+        assert anchor in {"", *anchors}, f"{file}#{anchor}"
