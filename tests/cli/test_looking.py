@@ -19,10 +19,13 @@ AWKWARD = 'Say "a" [b] {c} |d| <b>&amp; #1; -->\\\\N\\n\\nend'
 def on_a_terminal(world, *args, env=None):
     ours, theirs = pty.openpty()
     subprocess.run([REIN, *args], stdout=theirs, cwd=world.project, env=world.env | (env or {}))
-    text = os.read(ours, 65536).decode().replace("\r\n", "\n")
+    os.write(theirs, b"\0")
+    shown = b""
+    while not shown.endswith(b"\0"):
+        shown += os.read(ours, 65536)
     os.close(ours)
     os.close(theirs)
-    return text
+    return shown[:-1].decode().replace("\r\n", "\n")
 
 
 def test_the_fixtures_pass(examples):
