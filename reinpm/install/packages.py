@@ -94,7 +94,7 @@ def admit_package(project: str, folder: str, route: Route) -> Files:
         outside = source.kind in ("link", "copy") and not is_inside(source.identity, root)
         if outside and not is_local(folder):
             raise ReinError(
-                f"`{shown}` binds `{name}` to a folder outside the package: {spec}",
+                f"`{shown}` binds a folder outside the package, as `{name}`: {spec}",
                 "ask its author to bind a published source",
             )
     return files

@@ -31,10 +31,7 @@ class Resolved(NamedTuple):
 
 @contextmanager
 def fetched(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> Iterator[list[Program]]:
-    """The sources as programs, with their dependencies, in a scratch scope next to `beside`.
-
-    pnpm keeps one store for each file system, so the place decides which store is filled.
-    """
+    """The sources as programs, with their dependencies, in a scratch scope next to `beside`."""
     with stage_beside(beside) as project:
         os.mkdir(project)
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}

@@ -17,14 +17,12 @@ from reinpm.install.packages import (
     slot_of,
     write_receipt,
 )
-from reinpm.install.plan import Plan
-from reinpm.install.project import write_specs
-from reinpm.install.scratch import blamed, npm_spec
+from reinpm.install.plan import Plan, carry_out
+from reinpm.install.scratch import blamed
 from reinpm.install.swap import stage_beside
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
 from reinpm.trees import Stamps, changed_parts, mirror, remove_tree, stamp_of, unshare, write_file
-from resolver.identity import identify
 from scopes.catalog import Shelf
 from scopes.locations import Scope
 from scopes.manifest import MANIFEST_FILES, read_manifest
@@ -71,19 +69,24 @@ class Stage:
             raise self._failure
         if self.holdings.unknown or self.holdings.programs is None:
             self._adopt(pnpm, force)
-        self._evict_damaged(mending=plan.verb == "restore")
-        held = self._held_copies(plan)
+        mending = plan.verb == "restore"
+        self._evict_damaged(mending)
+        fresh = {each.name for each in plan.fresh}
+        staying = {name: spec for name, spec in plan.specs.items() if name not in fresh}
+        held = self._held_copies(staying, mending)
+        lost = {name: each for name, each in held.items() if not os.path.isdir(each.lost)}
+        lost |= copies.lost_tarballs(self.path, staying)
         pnpm.reporter.progress(f"{plan.verb.removesuffix('e')}ing {plan.subject}")
-        gone = {name: paths for name, paths in held.items() if not os.path.isdir(paths[0])}
         try:
-            with copies.standing_in(self.path, gone) as stand_ins:
-                self._run(plan._replace(specs={**plan.specs, **stand_ins}), pnpm)
+            with copies.standing_in(self.path, lost) as stand_ins:
+                carry_out(plan._replace(specs={**plan.specs, **stand_ins}), self.path, pnpm)
         except PnpmFailure as failure:
             raise blamed(failure, plan.verb, [each.request for each in plan.fresh]) from None
+        copies.keep_tarballs(self.path, plan.specs, lost)
         self._take_stock(plan, held)
         for folder, edits in self.holdings.edits.items():
-            self._carry(folder, edits, mending=plan.verb == "restore")
-        if plan.verb != "restore" and not os.path.lexists(f"{self.path}/.gitignore"):
+            self._carry(folder, edits, mending)
+        if not mending and not os.path.lexists(f"{self.path}/.gitignore"):
             write_file(f"{self.path}/.gitignore", b"node_modules/\n")
         write_receipt(self.path, Receipt(self._programs(plan), self.links, self.fetched))
 
@@ -128,44 +131,18 @@ class Stage:
             # Without its record of what is there, pnpm looks at every link.
             remove_tree(f"{self.path}/node_modules/.pnpm/lock.yaml")
 
-    def _held_copies(self, plan: Plan) -> dict[str, tuple[str, str]]:
+    def _held_copies(self, specs: Mapping[str, str], mending: bool) -> dict[str, copies.StandIn]:
         """The source folder and installed folder of each `file:` copy that is to stay."""
-        holdings, fresh = self.holdings, {each.name for each in plan.fresh}
+        holdings, sources = self.holdings, copies.local_sources(specs, "copy", self.live)
+        drifted = drifted_programs(self.before) if sources else ()
         return {
-            name: (source.identity, f"{self.live}/{folder}")
-            for name, folder in holdings.links[""].items()
-            if (spec := plan.specs.get(name, "")).startswith("file:")
-            and (source := identify(name, spec, self.live)).kind == "copy"
-            and spec == holdings.specs.get(name)
-            and name not in fresh
-            and not (plan.verb == "restore" and _is_damaged(holdings.edits.get(folder)))
+            name: copies.StandIn(source, f"{self.live}/{folder}")
+            for name, source in sources.items()
+            if (folder := holdings.links[""].get(name))
             and holdings.present[folder]
-            and name not in drifted_programs(self.before)
+            and name not in drifted
+            and not (mending and _is_damaged(holdings.edits.get(folder)))
         }
-
-    def _run(self, plan: Plan, pnpm: Pnpm) -> None:
-        def install(specs: Mapping[str, str]) -> None:
-            write_specs(self.path, specs)
-            pnpm.install(self.path, specs.values(), plan.failed)
-
-        if plan.verb == "restore":
-            write_specs(self.path, plan.specs)
-            pnpm.restore(self.path, plan.specs.values(), plan.failed, plan.frozen)
-            return
-        # pnpm's own `add` and `update` pass over an alias, or move every alias of a package.
-        fresh = {each.name for each in plan.fresh}
-        if fresh & {*self.holdings.specs, *Shelf(self.before).specs}:
-            install({name: spec for name, spec in plan.specs.items() if name not in fresh})
-        install(plan.specs)
-        # pnpm would rather share a version that the scope has than fetch the best one.
-        pins = {
-            name: npm_spec(name, request.source.identity, version)
-            for request, name, _, version in plan.fresh
-            if version and read_manifest(f"{self.path}/node_modules/{name}").version != version
-        }
-        if pins:
-            install({**plan.specs, **pins})
-            install(plan.specs)
 
     def _take_stock(self, plan: Plan, held: Mapping[str, object]) -> None:
         self.links = links_in(self.path, plan.specs)

@@ -71,7 +71,7 @@ def _locked(scope: Scope, reporter: Reporter) -> Iterator[Scope]:
             if os.path.lexists(live) and not os.path.isdir(live):
                 raise ReinError(f"{live} is not a folder", "move it away: programs install there")
             if os.path.isdir(live) and not os.access(live, os.W_OK):
-                raise PermissionError(0, "Permission denied", live)
+                raise PermissionError(0, "it is read-only", live)
             recover(live)
             yield scope_at(scope.kind, scope.path)
     except OSError as error:

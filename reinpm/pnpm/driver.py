@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from reinpm.pnpm import settings
-from reinpm.pnpm.failures import STALE_LOCK, PnpmFailure, explain
+from reinpm.pnpm.failures import STALE_LOCK, PnpmFailure, explain, no_answer, without_secrets
 from reinpm.pnpm.git import Credential, Git, locked_as_typed, remote_url
 from reinpm.pnpm.locate import find_pnpm
 from reinpm.pnpm.process import supervise, timeout
@@ -43,7 +43,7 @@ class Pnpm:
         self, project: str, args: Sequence[str], failed: str, specs: Iterable[str] = (), **how: str
     ) -> str:
         """Run a subcommand in a folder and return its output. An error begins with `failed`."""
-        options = settings.arguments(self.flags, self.npmrc, **how)
+        options = settings.arguments(self.flags, **how)
         with self._npmrc_in(project):
             return self._output([self._executable, *args, *options], project, failed, specs)
 
@@ -60,6 +60,11 @@ class Pnpm:
         try:
             self.run(project, args, failed, specs, **how)
         except PnpmFailure as failure:
+            if not failure.said and failure.why == no_answer():
+                # pnpm names a server only once it gives up; with no git at work, it is this one.
+                registry = self.run(project, ["config", "get", "registry"], failed).strip()
+                said = without_secrets(f"the registry is {registry}")
+                raise PnpmFailure(failed, failure.why, failure.hint, said) from None
             if not re.search(_FOREIGN_LAYOUT, failure.said):
                 raise
             forget_layout(project)
@@ -96,7 +101,7 @@ class Pnpm:
         return find_pnpm(self.reporter)
 
     def _output(self, command: list[str], folder: str, failed: str, specs: Iterable[str]) -> str:
-        environment = self._git.environment(settings.environment(), specs)
+        environment = self._git.environment(settings.environment(self.npmrc), specs)
         for origin, basic in self._credentials:
             environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
         done = supervise(command, folder, environment, timeout())

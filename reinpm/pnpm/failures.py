@@ -11,6 +11,10 @@ from resolver.identity import without_credentials
 
 STALE_LOCK = r"OUTDATED_LOCKFILE|NO_LOCKFILE|LOCKFILE_CONFIG_MISMATCH"
 
+_PREAMBLE = (
+    r"^\s*(Error:)?[\s\u00d7│╰─▶]*(ERR_PNPM_\w+)?\s*"
+    r"(installing dependencies: |Failed to resolve dependency( tree)?: )*"
+)
 _WAIT = "check the address and your network; if the server is only slow, raise REIN_TIMEOUT"
 
 # What pnpm or git says, what that means, and the way out. The first match wins.
@@ -95,7 +99,12 @@ _CAUSES = (
         "the server cannot be reached",
         "check the address, your network and your proxy",
     ),
-    (r"spawn git|git.*(ENOENT|os error 2\b)", "git cannot be run", "install git"),
+    (r"spawn git|`git` executable not found", "git cannot be run", "install git"),
+    (
+        r"not allowed in non-local package",
+        "it binds a folder outside the package",
+        "ask its author to bind a published source",
+    ),
     (
         r"as it does not exist|ENOENT|No such file",
         "a local source is not there",
@@ -127,7 +136,7 @@ def explain(failed: str, done: Finished) -> PnpmFailure:
     if done.code is None:
         asked = re.findall(r"\b(?:https?|ssh|git)://[^\s'\"]+|\b\w+@[\w.-]+:[^\s']+", _asked(done))
         said = without_secrets(f"asked {', '.join(dict.fromkeys(asked))}") if asked else ""
-        return PnpmFailure(failed, f"no answer came for {timeout():g} s", _WAIT, said)
+        return PnpmFailure(failed, no_answer(), _WAIT, said)
     if done.code < 0:
         return PnpmFailure(failed, f"pnpm was ended by signal {-done.code}", "try again")
     said = without_secrets(_report(done))
@@ -136,6 +145,11 @@ def explain(failed: str, done: Finished) -> PnpmFailure:
             return PnpmFailure(failed, why, hint, said)
     hint = "check the source; `rein doctor` checks pnpm and git"
     return PnpmFailure(failed, f"pnpm failed with exit code {done.code}", hint, said)
+
+
+def no_answer() -> str:
+    """Why a run was ended for its silence."""
+    return f"no answer came for {timeout():g} s"
 
 
 def without_secrets(text: str) -> str:
@@ -171,10 +185,7 @@ def _report(done: Finished) -> str:
 
 def _essence(said: str) -> list[str]:
     """The few lines of a report that tell a user something."""
-    noise = (
-        r"^\s*(Error:)?[\s\u00d7│╰─▶]*(ERR_PNPM_\w+)?\s*(Failed to resolve dependency( tree)?: )*"
-    )
-    lines = (re.sub(noise, "", line).strip() for line in said.splitlines())
+    lines = (re.sub(_PREAMBLE, "", line).strip() for line in said.splitlines())
     echoes = ("Failed to resolve source-", "Please make sure", "and the repository exists")
     kept = [line for line in lines if line and not line.startswith(echoes) and line[-1] != "@"]
     return [line[:400] for line in kept[:4]]

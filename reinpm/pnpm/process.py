@@ -1,6 +1,7 @@
 """Run a tool with no terminal and no endless wait, and let none of its processes outlive it."""
 
 import os
+import re
 import selectors
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ DEFAULT_TIMEOUT = 40.0
 # The guard learns a process group, waits for its input to close, and kills the group. The system
 # closes that input however `rein` ends, so even SIGKILL leaves no pnpm or git behind.
 _GUARD = 'read group && { read _; kill -s KILL -- "-$group"; }; rm -rf "$0"'
+_ASKING = rb'request-retry|"attempt":'  # asking a server, or asking again, is no progress
 _TICK = 0.25
 
 
@@ -96,7 +98,7 @@ def _listen(process: subprocess.Popen[bytes], scratch: str, patience: float) -> 
                 key.data.extend(data)
                 if not data:
                     streams.unregister(key.fileobj)
-                elif b"request-retry" not in data:  # asking again is no progress
+                elif not re.search(_ASKING, data):
                     alive = time.monotonic()
             if ready:
                 continue

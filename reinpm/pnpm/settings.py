@@ -73,33 +73,38 @@ class Flags:
             raise ReinError(f"`{self.prefix}` is not a range prefix", "use --save-prefix=^ or ~")
 
 
-def arguments(flags: Flags, npmrc: str | None, **changed: str) -> list[str]:
+def arguments(flags: Flags, **changed: str) -> list[str]:
     """The options for one run of pnpm, of which `changed` replaces some."""
     settings = {"ignore-scripts": "true", **_FIXED}
     if flags.runs_scripts:
         settings |= {"ignore-scripts": "false", "dangerously-allow-all-builds": "true"}
-    settings["minimum-release-age"] = _release_age(npmrc)
     settings |= {key.replace("_", "-"): value for key, value in changed.items()}
     fixed = [f"--config.{key}={value}" for key, value in settings.items()]
     return ["--ignore-workspace", *fixed, *flags.passed]
 
 
-def environment() -> dict[str, str]:
+def environment(npmrc: str | None = None) -> dict[str, str]:
     """The user's variables, with a bound on each request: two tries fit in rein's own timeout."""
-    limits = {
+    defaults = {
         "fetch_retries": "1",
         "fetch_timeout": f"{timeout() * 400:.0f}",
         "fetch_retry_mintimeout": "200",
         "fetch_retry_maxtimeout": "200",
     }
+    texts = list(_settings_texts(npmrc))
+    # On another file system than the home, pnpm would make a store at its top: the repository's.
+    if not _users_setting("store-dir", texts) and os.access(os.path.expanduser("~"), os.W_OK):
+        defaults["store_dir"] = _home_store()
     return {
         **{
             f"{tool}_config_{key}": value
             for tool in ("npm", "pnpm")
-            for key, value in limits.items()
+            for key, value in defaults.items()
         },
         **os.environ,
         "npm_config_searchlimit": str(MOST_SEARCH_RESULTS),  # pnpm 10 leaves a search to npm
+        # pnpm 12 passes over today's release. On its command line, pnpm 10 takes "0" for an age.
+        "pnpm_config_minimum_release_age": _users_setting("minimum-release-age", texts) or "0",
         "NO_COLOR": "1",
         "COREPACK_ENABLE_PROJECT_SPEC": "0",
     }
@@ -122,11 +127,16 @@ def _setting(flag: str) -> tuple[str, str]:
     return key, value
 
 
-def _release_age(npmrc: str | None) -> str:
-    """The user's own `minimum-release-age`, else 0: pnpm's default passes over today's release."""
-    setting = r"(?im)^\s*(?:p?npm_config_)?minimum[-_]?release[-_]?age\s*[=:]\s*[\"']?(\d+)"
-    ages = (re.search(setting, text) for text in _settings_texts(npmrc))
-    return next((age[1] for age in ages if age), "0")
+def _users_setting(key: str, texts: Iterable[str]) -> str | None:
+    """What the user has set a key to, in any of its spellings."""
+    line = rf"(?im)^\s*(?:p?npm_config_)?{key.replace('-', '[-_]?')}\s*[=:]\s*[\"']?([^\s\"']+)"
+    return next((found[1] for text in texts if (found := re.search(line, text))), None)
+
+
+def _home_store() -> str:
+    usual = "~/Library" if sys.platform == "darwin" else "~/.local/share"
+    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser(usual)
+    return f"{os.environ.get('PNPM_HOME') or f'{data}/pnpm'}/store"
 
 
 def _settings_texts(npmrc: str | None) -> Iterable[str]:

@@ -1,0 +1,65 @@
+"""A full disk or a read-only scope gets a clear error, and the scope stays whole."""
+
+import random
+import shutil
+import subprocess
+
+import pytest
+
+from tests.faults import SEED, report, size
+from tests.faults.rounds import Rounds, sabotage
+from tests.world import program
+
+PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
+
+mounting = pytest.mark.skipif(
+    not shutil.which("unshare")
+    or subprocess.run([*PRIVATE_MOUNTS, "true"], capture_output=True).returncode != 0,
+    reason="this system gives a process no mounts of its own",
+)
+
+
+def after(script):
+    """The `through` that runs a command after a script, among mounts that no one else sees."""
+    return [*PRIVATE_MOUNTS, "sh", "-ec", f'{script}; exec "$@"', "sh"]
+
+
+def test_a_write_that_fails_at_any_step(world):
+    rounds, chance, failed = Rounds(world), random.Random(SEED), 0
+    for _ in range(size(8, 60)):
+        args, new = rounds.change(chance.choice(["update", "uninstall"]))
+        result = world.finish(world.start(*args, through=sabotage("ENOSPC", chance.randrange(45))))
+        assert rounds.settle(new) == ("old" if result.code else "new")
+        if result.code:
+            result.refused("No space left on device")
+            failed += 1
+    rounds.finish()
+    report(f"0 mixed or lost states: {failed} changes failed by a full disk")
+
+
+@mounting
+def test_a_disk_that_really_fills(world):
+    world.install("kept")
+    source = world.repository("big", program("big", files={"data": b"x" * (4 << 20)}))
+    shutil.move(world.scope, world.root / "before")
+    world.scope.mkdir()
+    script = (
+        'mount -t tmpfs -o size=1m none rein; cp -a ../before/. rein; "$@" || code=$?;'
+        " cp -a rein ../after; exit $code"
+    )
+
+    world.finish(world.start("install", source, through=after(script))).refused("disk is full")
+
+    assert world.snapshot("after") == world.snapshot("before")
+
+
+@mounting
+def test_a_read_only_scope(world):
+    source = world.install("kept")
+    read_only = after("mount --bind rein rein; mount -o remount,bind,ro rein")
+
+    for args in (["install", source, "--as", "twin"], ["uninstall", "kept"], ["update"]):
+        result = world.finish(world.start(*args, through=read_only))
+        result.refused(f"cannot change {world.scope}", "read-only")
+    for args in (["install"], ["verify"], ["step", "kept"]):
+        world.finish(world.start(*args, through=read_only)).ok()

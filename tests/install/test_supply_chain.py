@@ -1,0 +1,216 @@
+"""No one's code runs, nothing reaches outside its package, and no credential gets out."""
+
+import base64
+import os
+import shutil
+
+import pytest
+
+from tests.world import program, saying, write
+from tests.world.programs import packed
+
+
+def assert_nowhere(secret, world, *results):
+    assert not any(secret in result.stdout + result.stderr for result in results)
+    files = world.snapshot(world.project).items()
+    assert not [name for name, data in files if name != ".npmrc" and secret in str(data)]
+
+
+def test_no_script_or_hook_runs(either, registry):
+    either.use(registry)
+    ran = either.root / "ran"
+    hooks = ("preinstall", "install", "postinstall", "prepare", "prepack", "pnpm:devPreinstall")
+    scripts = dict.fromkeys(hooks, f"touch {ran}")
+    pnpmfile = {".pnpmfile.cjs": f"require('fs').writeFileSync('{ran}', '')"}
+    git_hook = {"hooks/post-checkout": f"#!/bin/sh\ntouch {ran}\n"}
+    either.git("home", "config", "--global", "core.hooksPath", "hooks")
+    package = registry.publish(program(registry.fresh("npm"), scripts=scripts))
+    git = either.repository("git", program("git", scripts=scripts, files=pnpmfile | git_hook))
+    linked = program("linked", scripts=scripts, files=pnpmfile, dependencies={"git": git})
+    write(either.scope / "npm", {"package.json": {"scripts": scripts}, **pnpmfile})
+    write(either.project, {".npmrc": "ignore-scripts=false\n", **pnpmfile})
+
+    either.rein("install", package, git, either.write("linked", linked)).ok()
+
+    assert not ran.exists()
+
+
+def test_scripts_run_when_the_user_says_so(world, server):
+    world.use(server)
+    server.publish(program("built", scripts={"postinstall": "echo made > made.txt"}))
+
+    world.rein("install", "built", "--ignore-scripts=false").ok()
+
+    assert (world.installed("built") / "made.txt").exists()
+    world.rein("verify").ok()
+
+
+def test_a_tarball_that_does_not_match_the_lock_file_is_refused(either, server):
+    either.use(server)
+    path = server.publish(program("triage"))
+    either.rein("install", "triage").ok()
+    clone = either.clone()
+    server.files[path] = packed(program("triage", says="swapped"))
+    shutil.rmtree(either.home / ".local/share/pnpm")
+
+    with either.unchanged(clone):
+        either.rein("install", cwd=clone).refused("does not match its integrity hash")
+
+
+def test_a_local_tarball_that_does_not_match_the_lock_file_is_refused(world):
+    world.rein("install", world.tarball("project/t.tgz", program("triage"))).ok()
+    world.tarball("project/t.tgz", program("triage", says="swapped"))
+    clone = world.clone()
+
+    for sources in ([], [world.repository("other", program("other"))]):
+        world.rein("install", *sources, cwd=clone).refused("does not match its integrity hash")
+    world.rein("update", "triage", cwd=clone).ok()
+
+    assert world.says("triage", cwd=clone) == "swapped"
+
+
+def test_a_tarball_that_changed_at_its_source_moves_only_by_an_update(either, server):
+    path = server.publish(program("remote"))
+    local = either.tarball("t.tgz", program("local"))
+    either.rein("install", server.url + path[1:], local).ok()
+    server.files[path] = packed(program("remote", "2.0.0"))
+    either.tarball("t.tgz", program("local", "2.0.0"))
+
+    assert either.rein("install", either.write("l", program("l"))).ok().stdout.count("→") == 1
+    assert either.rein("update").ok().stdout == "local 1.0.0 → 2.0.0\nremote 1.0.0 → 2.0.0\n"
+
+
+def test_hidden_text_is_refused_by_install_and_check_alike(world):
+    world.install("family", says="\U0001f468\u200d\U0001f469\u200d\U0001f467")
+    source = world.repository("sly", program("sly", says="hello\U000e0041"))
+
+    for command in (["install", source], ["check", world.root / "sources/sly"]):
+        world.rein(*command).refused("main.rein:3", "U+E0041", "hidden-text")
+
+
+def test_text_from_a_package_is_escaped(world):
+    source = world.repository("loud", program("loud", "1.0.0\x1b[2J", description="\x1b[31mred"))
+    named = world.repository("named", program("\x1b[2Jx"))
+    world.install("quiet")
+    write(world.installed("quiet"), {"\x1b[2J.txt": "x"})
+
+    for command in (["install", source], ["install", named], ["verify"], ["uninstall", "quiet"]):
+        result = world.rein(*command).refused()
+        assert "\x1b" not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("scheme", ["git+file://", "file:"])
+def test_no_link_brings_in_a_file_from_outside(either, scheme):
+    secret = either.write("private", {"key": "s3cret"})
+    folder = either.write("sources/sly", program("sly"))
+    (folder / "key.txt").symlink_to(secret / "key")
+    (folder / "all").symlink_to(secret)
+    either.repository("sly", {})
+
+    either.rein("install", f"{scheme}{folder}").ok()
+
+    assert sorted(os.listdir(either.installed("sly"))) == ["main.rein", "package.json"]
+
+
+@pytest.mark.parametrize("scheme", ["link:", "file:"])
+def test_a_fetched_package_cannot_bind_a_folder_of_the_user(either, scheme):
+    private = either.write("private", program("private"))
+    source = either.repository("sly", program("sly", dependencies={"x": f"{scheme}{private}"}))
+
+    either.rein("install", source).refused("binds a folder outside the package")
+
+
+def test_no_name_in_a_package_reaches_outside(either):
+    other = either.repository("other", program("other"))
+    climbing = "../" * 6 + "planted"
+    source = either.repository("sly", program("sly", dependencies={climbing: other}))
+
+    with either.unchanged():
+        either.rein("install", source, "--as", "sly").refused()
+
+
+def test_a_path_in_a_tarball_cannot_climb_out(world):
+    tarball = world.tarball("t.tgz", program("sly", files={"../" * 7 + "planted": "x"}))
+
+    world.rein("install", tarball)
+
+    assert not list(world.root.rglob("planted"))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can make another user's folder")
+def test_a_foreign_scope_above_the_repository_is_skipped(world):
+    planted = world.write("rein", {"triage/main.rein": saying("planted")})
+    os.chown(planted, 12345, 12345)
+
+    with world.unchanged(planted):
+        world.install("triage", "-g")
+        world.rein("install", world.repository("x", program("x")), cwd="tmp").refused("use -g")
+
+    assert world.says("triage") == "triage 1.0.0"
+    assert f"skipped {planted}" in world.rein("list").stderr
+
+
+@pytest.mark.parametrize("place", ["home", "project"])
+def test_a_private_registry_works_from_either_npmrc(either, registry, place):
+    name = registry.publish(program("@private/" + registry.fresh("audit")))
+    either.write(place, {".npmrc": registry.npmrc(signed_in=False)})
+    either.rein("install", name).refused("the server refused access", ".npmrc")
+    either.write(place, {".npmrc": registry.npmrc()})
+
+    result = either.rein("install", name).ok()
+
+    assert_nowhere(registry.token, either, result)
+    assert not (either.scope / "npm/.npmrc").is_symlink()
+
+
+def test_the_npmrc_of_the_repository_leaves_that_of_the_user_in_force(world, registry):
+    name = registry.publish(program("@private/" + registry.fresh("audit")))
+    world.write("home", {".npmrc": f"//{registry.host}/:_authToken={registry.token}\n"})
+    world.write("project", {".npmrc": f"@private:registry={registry.url}\n"})
+
+    world.rein("install", name).ok()
+
+
+def test_a_repository_cannot_redirect_a_global_install(world, server):
+    server.publish(program("triage"))
+    world.write("project", {".npmrc": server.npmrc()})
+
+    world.rein("install", "-g", "triage").refused("cannot be reached")
+
+    assert server.asked == []
+
+
+def test_no_part_of_a_refused_token_is_printed(either, server):
+    server.authorization = "Bearer another"
+    either.write("home", {".npmrc": f"{server.npmrc()}//{server.host}/:_authToken=zq7x{'k' * 30}"})
+
+    assert_nowhere("zq7x", either, either.rein("install", "triage").refused("refused access"))
+
+
+@pytest.mark.parametrize("kind", ["git", "tarball"])
+def test_a_password_in_a_source_is_used_and_not_kept(world, server, kind):
+    server.authorization = "Basic " + base64.b64encode(b"acme:s3cret").decode()
+    if kind == "git":
+        source = server.host_repository(world.repository("triage", program("triage")))
+    else:
+        source = server.url + server.publish(program("triage"))[1:]
+
+    wrong = world.rein("install", source.replace("://", "://acme:s3cret-no@")).refused()
+    right = world.rein("install", source.replace("://", "://acme:s3cret@")).ok()
+
+    assert world.specs() == {"triage": source}
+    assert "was not stored" in right.stderr
+    assert_nowhere("s3cret", world, wrong, right)
+
+
+def test_a_token_in_a_query_is_refused(world, server):
+    result = world.rein("install", f"{server.url}t.tgz?private_token=s3cret").refused("credential")
+
+    assert_nowhere("s3cret", world, result)
+
+
+def test_a_password_in_a_binding_stays_out_of_the_lock_file(world, server):
+    url = f"http://acme:s3cret@{server.host}{server.publish(program('notes'))}"
+    source = world.repository("release", program("release", dependencies={"notes": url}))
+
+    assert_nowhere("s3cret", world, world.rein("install", source).refused("credential"))

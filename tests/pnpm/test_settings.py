@@ -1,0 +1,96 @@
+"""The user's settings, options and git environment do not change what an install does."""
+
+import pytest
+
+from reinpm.errors import ReinError
+from reinpm.pnpm.settings import Flags
+from tests.world import program
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "--dir=/tmp",
+        "--prefix=/tmp",
+        "--lockfile-dir=/tmp",
+        "--lockfile-d=/tmp",
+        "--config.modulesDir=x",
+        "--config.virtual_store_dir=x",
+        "--no-lockfile",
+        "--lockfile-only",
+        "--save-dev",
+        "--workspace-root",
+        "--no-ignore-pnpmfile",
+    ],
+)
+def test_an_option_that_would_move_the_install_is_refused(flag):
+    with pytest.raises(ReinError, match="where or how pnpm installs"):
+        Flags([flag])
+
+
+def test_other_options_go_to_pnpm(world, server):
+    server.publish(program("triage"))
+
+    world.rein("install", "--registry", server.url, "triage").refused("--registry=<value>")
+    world.rein("install", "triage", "--nonsense").refused("--nonsense")
+    world.rein("install", "triage", f"--registry={server.url}").ok()
+
+
+def test_a_release_of_today_installs_unless_the_user_set_an_age(world, registry):
+    world.use(registry)
+    lint = registry.publish(program(registry.fresh("lint")))
+    world.rein("install", lint).ok()
+
+    world.write("home", {".npmrc": registry.npmrc() + "minimum-release-age=1440\n"})
+
+    world.rein("install", "-g", lint).refused("no published version fits")
+
+
+def test_in_a_git_hook_the_users_index_is_left_alone(either):
+    either.write("project", {"staged.txt": "x"})
+    either.git("project", "add", "staged.txt")
+    git = either.project / ".git"
+    hook = {"GIT_DIR": git, "GIT_INDEX_FILE": git / "index", "GIT_WORK_TREE": either.project}
+    source = either.repository("triage", program("triage"))
+
+    with either.unchanged(git):
+        either.rein("install", source, env=hook).ok()
+
+
+def test_line_ends_are_not_converted(either):
+    source = either.repository("triage", program("triage", files={"go.sh": "#!/bin/sh\ntrue\n"}))
+    either.git("home", "config", "--global", "core.autocrlf", "true")
+
+    either.rein("install", source).ok()
+
+    assert (either.installed("triage") / "go.sh").read_bytes() == b"#!/bin/sh\ntrue\n"
+
+
+def test_a_program_sees_only_what_it_binds(either):
+    deep = either.repository("deep", program("deep"))
+    notes = either.repository("notes", program("notes", dependencies={"deep": deep}))
+    either.install("release", dependencies={"notes": notes})
+
+    beside = either.installed("release").resolve().parent
+    assert sorted(path.name for path in beside.iterdir()) == ["notes", "release"]
+    assert not either.installed("deep").exists()
+    assert not either.installed(".pnpm/node_modules/deep").exists()
+
+
+def test_a_registry_package_may_bind_a_git_source(world, server):
+    world.use(server)
+    notes = server.host_repository(world.repository("notes", program("notes")))
+    server.publish(program("@acme/release", calls="notes", dependencies={"notes": notes}))
+
+    world.rein("install", "@acme/release").ok()
+
+    assert world.says("release") == "notes 1.0.0"
+
+
+def test_a_warning_of_pnpm_stays_off_standard_output(world, server):
+    world.use(server)
+    server.publish(program("old", deprecated="use another", engines={"node": "<1"}))
+
+    assert world.rein("install", "old").ok().stdout == "old none → 1.0.0 (npm:old)\n"
+    world.installed(".rein/receipt.json").unlink()
+    assert world.rein("verify", "--json").ok().json == []
