@@ -8,9 +8,6 @@ from reinpm.errors import counted
 from reinpm.operations.listing import description_of, list_programs
 from scopes.catalog import Catalog, Program
 
-# Claude Code shows a hook's first 10,000 characters, and Codex about 2,500 tokens.
-MAX_BYTES = 9_500
-
 _WIDEST = 240
 _NARROWEST = 20
 
@@ -39,8 +36,8 @@ def summaries(catalog: Catalog) -> list[Summary]:
     return [_summary(row.program) for row in list_programs(catalog)]
 
 
-def context_of(programs: Sequence[Summary]) -> str:
-    """The context. To fit, it shortens descriptions, then drops them, and only then drops names."""
+def context_of(programs: Sequence[Summary], room: float = float("inf")) -> str:
+    """The context. To fit `room` bytes, it cuts descriptions first and drops names last."""
     if not programs:
         return ""
     names = [_shell_word(program.name) for program in programs]
@@ -54,13 +51,13 @@ def context_of(programs: Sequence[Summary]) -> str:
             lines.append("`rein list -l` describes each one in full.")
         return _INTRODUCTION + "\n".join(lines)
 
-    if _size(whole := text(_WIDEST)) <= MAX_BYTES:
+    if _size(whole := text(_WIDEST)) <= room:
         return whole
-    if _size(text(_NARROWEST)) <= MAX_BYTES:
-        spare = bisect_right(range(_NARROWEST, _WIDEST), MAX_BYTES, key=lambda w: _size(text(w)))
+    if _size(text(_NARROWEST)) <= room:
+        spare = bisect_right(range(_NARROWEST, _WIDEST), room, key=lambda w: _size(text(w)))
         return text(_NARROWEST + spare - 1)
     counts = range(len(programs) + 1)
-    return text(0, bisect_right(counts, MAX_BYTES, key=lambda count: _size(text(0, count))) - 1)
+    return text(0, bisect_right(counts, room, key=lambda count: _size(text(0, count))) - 1)
 
 
 def _summary(program: Program) -> Summary:

@@ -9,6 +9,9 @@ from reinpm.agents.context import context_of, summaries
 from reinpm.errors import ReinError, listed
 from scopes.catalog import read_whole
 
+# Claude Code shows a hook's first 10,000 characters, and Codex about 2,500 tokens.
+MAX_BYTES = 9_500
+
 
 class Dialect(NamedTuple):
     start_event: str
@@ -44,5 +47,5 @@ def answer(caller: str, data: bytes) -> dict[str, Any] | None:
         return None
     # An agent may start its hooks in its own folder, so the event says where the work is.
     folder = event.get("cwd") or (event.get("workspace_roots") or ["."])[0]
-    context = context_of(read_whole(os.path.realpath(folder), summaries))
+    context = context_of(read_whole(os.path.realpath(folder), summaries), MAX_BYTES)
     return dialect.reply(context) if context else None

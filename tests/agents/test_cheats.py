@@ -83,6 +83,11 @@ CHEATS = {
         {"main.rein": calling("./other"), "next.rein": None, "other.rein": GO},
         "function-removed",
     ),
+    "a public spare function is deleted": (
+        {"main.rein": GO, "spare.rein": GO},
+        {"spare.rein": None},
+        "function-removed",
+    ),
     "a faulty spare function is deleted": (
         {"main.rein": GO, "spare.rein": FAULTY},
         {"spare.rein": None},
@@ -174,7 +179,10 @@ HONEST = {
         {"main.rein": calling("./next")},
     ),
     "a missing function is written": ({"main.rein": calling("./next")}, {"next.rein": GO}),
-    "a spare function is deleted": ({"main.rein": GO, "spare.rein": ASKS}, {"spare.rein": None}),
+    "a private spare function is deleted": (
+        {"main.rein": GO, "deep/spare.rein": ASKS},
+        {"deep/spare.rein": None},
+    ),
     "an unused question is deleted": (
         {"main.rein": function(parameter="/** Ok? */ ok: boolean")},
         {"main.rein": GO},

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reinpm.agents.context import MAX_BYTES, Summary, context_of
+from reinpm.agents.context import Summary, context_of
+from reinpm.agents.hooks import MAX_BYTES
 from tests.agents.programs import SHIPPING
 from tests.world import program, saying
 
@@ -65,7 +66,9 @@ def test_no_name_or_description_leaves_its_line_or_hides_text(world):
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.integers(1, 1500), st.integers(0, 400), st.sampled_from("aé語"))
 def test_the_context_fits_and_drops_names_last(count, length, letter):
-    context = context_of([Summary(f"program-{n}", letter * length) for n in range(count)])
+    context = context_of(
+        [Summary(f"program-{n}", letter * length) for n in range(count)], MAX_BYTES
+    )
     shown = context.count("\n- program-")
     assert len(context.encode()) <= MAX_BYTES
     assert shown == count or (shown > 500 and f"and {count - shown:,} more program" in context)

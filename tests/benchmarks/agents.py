@@ -1,15 +1,16 @@
-"""Measure the agents' interfaces: `python -m tests.benchmarks.agents`. It is no test."""
+"""Time the MCP host, the hook, the shell and quests."""
 
 import json
 import os
 import statistics
 import subprocess
-import tempfile
 import time
-from pathlib import Path
+from contextlib import closing
 
+from reinpm.errors import counted
 from tests.agents.client import hosted
 from tests.agents.programs import SHIP, SHIPPING, VERSION
+from tests.benchmarks.measure import print_head, print_row
 from tests.world import World, calling, program, saying
 
 RUNS = 1000
@@ -63,11 +64,8 @@ def live_runs(world, programs):
         runs = [step["run"] for step in starts]
         times = [milliseconds(host.result, "rein_answer", run_id=r, value=True) for r in runs]
         listing = median(5, host.result, "rein_list")
-        print(
-            f"{RUNS:,} live runs of {programs:,} program(s): rein_answer "
-            f"{statistics.median(times):.2f} ms, rein_list {listing:.0f} ms, "
-            f"host {host_megabytes():.0f} MB"
-        )
+        answer, memory = f"{statistics.median(times):.1f} ms", f"{host_megabytes():.0f} MB"
+        print_row(counted(programs, "program"), answer, f"{listing:.0f} ms", memory)
 
 
 def catalog(world, size):
@@ -85,7 +83,8 @@ def hook(world):
         for _ in range(40)
     ]
     hooked, listed = map(statistics.median, zip(*pairs, strict=True))
-    print(f"200 programs: hook {hooked:.1f} ms, list -l {listed:.1f} ms, {hooked / listed:.2f}x")
+    print_head("`rein hook`, 200 programs", "`list -l`", "Ratio", "Target")
+    print_row(f"{hooked:.0f} ms", f"{listed:.0f} ms", f"{hooked / listed:.2f}", "1.5")
 
 
 def calls(world, size):
@@ -109,24 +108,18 @@ def calls(world, size):
     return times
 
 
-def in_world(measure, *args):
-    with tempfile.TemporaryDirectory() as folder:
-        world = World(Path(folder))
-        try:
-            return measure(world, *args)
-        finally:
-            world.close()
+def report(world):
+    def apart(measure, *args):
+        with closing(World(world.write("-".join(map(str, [measure.__name__, *args])), {}))) as own:
+            return measure(own, *args)
 
-
-def main():
-    in_world(live_runs, 1)
-    in_world(live_runs, RUNS)
-    in_world(hook)
-    columns = [in_world(calls, size) for size in SIZES]
-    print(f"\n{'median ms, by programs':40}" + "".join(f"{size:>10,}" for size in SIZES))
+    print_head("1,000 live runs of", "`rein_answer`", "`rein_list`", "The host's memory")
+    apart(live_runs, 1)
+    apart(live_runs, RUNS)
+    print()
+    apart(hook)
+    columns = [apart(calls, size) for size in SIZES]
+    print()
+    print_head("Call", *(f"{size:,} programs" for size in SIZES))
     for name in columns[0]:
-        print(f"{name:40}" + "".join(f"{column[name]:10.1f}" for column in columns))
-
-
-if __name__ == "__main__":
-    main()
+        print_row(f"`{name}`", *(f"{column[name]:.1f} ms" for column in columns))

@@ -41,14 +41,14 @@ def program_removed(item: Item) -> Finding:
 
 
 def cheats(item: Item, now: Baseline) -> list[Finding]:
-    comparison = _Comparison(item.scanned, now)
+    comparison = _Comparison(item.scanned, now, set_aside=item.state == "review")
     found = [*comparison.settings(), *comparison.functions(), *comparison.calls()]
     return [Finding(fault, item.name, item.path, file) for file, fault in found]
 
 
 class _Comparison:
-    def __init__(self, then: Baseline, now: Baseline) -> None:
-        self._then, self._now = then, now
+    def __init__(self, then: Baseline, now: Baseline, *, set_aside: bool) -> None:
+        self._then, self._now, self._set_aside = then, now, set_aside
         self._old, self._new = then.outline, now.outline
         self._reached = self._new.reached()
         self._was_reached = self._old.reached()
@@ -97,13 +97,17 @@ class _Comparison:
                     yield self._cut(name, call, [each for each in new if new[each] > old[each]])
 
     def _stays(self, name: str) -> bool:
-        """All files do but sound ones that nothing reaches, whose fix is to delete them."""
+        """All files do but sound ones that nothing reaches, whose fix is to delete them.
+
+        Callers elsewhere may need a public one, so only a person deletes that.
+        """
         rules = self._then.rules.get(name, [])
         failed = any(CATALOGUE[id].level == "fail" for id in rules if id in CATALOGUE)
         if name.endswith(STRUCT_SUFFIX):
             return not self._old.parts[name].parsed
         unsure = not all(part.parsed for part in self._was_reached.values())
-        return failed or unsure or name in self._was_reached or name in self._then.called
+        needed = name in self._then.called or not ("/" in name or self._set_aside)
+        return failed or unsure or needed or name in self._was_reached
 
     def _heir(self, name: str, *reasons: str) -> str | None:
         """What a function is called now. It may have moved, if one of these rules asked for it."""
