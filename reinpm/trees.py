@@ -12,7 +12,8 @@ Stamps = dict[str, Stamp]  # a path below a tree, from its first slash; "" is th
 def write_file(path: str, data: bytes, mode: int = 0o666) -> None:
     """Replace a file by renaming: in place, the write would reach its other hard links."""
     partial = f"{os.path.dirname(path)}/.{os.path.basename(path)}.partial"
-    with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+    remove_tree(partial)  # one that is there already may be a link to anywhere
+    with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(data)
     os.rename(partial, path)
 

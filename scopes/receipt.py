@@ -30,8 +30,8 @@ class Receipt(NamedTuple):
 
 def installed_programs(scope: Scope) -> frozenset[str]:
     """The names that were programs when `rein` last changed the scope; none without a receipt."""
-    summary = _object(f"{scope.npm}/{RECEIPT}/receipt.json")
-    return frozenset(summary.get("programs", ()))
+    names = _object(f"{scope.npm}/{RECEIPT}/receipt.json").get("programs")
+    return frozenset(map(str, names) if isinstance(names, list) else ())
 
 
 def drifted_programs(scope: Scope) -> frozenset[str]:
@@ -71,8 +71,9 @@ def read_receipt(project: str) -> Receipt | None:
         raise Unreadable(path, reason, "upgrade rein")
     packages = _object(f"{project}/{RECEIPT}/packages.json")
     try:
-        return Receipt(frozenset(summary["programs"]), packages["links"], packages["files"])
-    except KeyError:
+        receipt = Receipt(frozenset(summary["programs"]), packages["links"], packages["files"])
+        return receipt if _stays_inside(receipt) else None
+    except (KeyError, TypeError, AttributeError):
         return None
 
 
@@ -85,6 +86,17 @@ def receipt_files(project: str, receipt: Receipt) -> dict[str, bytes]:
         "packages.json": json.dumps(packages).encode(),
         "receipt.json": json.dumps(summary).encode(),
     }
+
+
+def _stays_inside(receipt: Receipt) -> bool:
+    """A repository can commit a receipt, and a change removes the folders that one names."""
+    linked = [folder for links in receipt.links.values() for folder in links.values()]
+    folders = [*receipt.files, *linked]
+    inner = [
+        path for each in (*receipt.files.values(), *receipt.links.values()) for path in {**each}
+    ]
+    climbs = "/../" in f"/{'/'.join([*folders, *inner])}/"
+    return "" in receipt.links and not climbs and all(f[:13] == "node_modules/" for f in folders)
 
 
 def _bytes(path: str) -> bytes:

@@ -82,7 +82,7 @@ def _what_ran_still_runs(before: Catalog, after: Catalog, plan: Plan, force: boo
 def _after_restore(catalog: Catalog, scope: Scope, names: set[str]) -> list[str]:
     programs = filter(None, map(catalog.shelves[scope].installed, sorted(names)))
     # A link's bindings are fetched only after this.
-    fetched = [program for program in programs if not _is_the_users(program) or program.absent]
+    fetched = [program for program in programs if not _is_the_users(program)]
     failing = Gate(catalog).failing(fetched)
     return [f"{_names([each])} cannot run\n{_details([each])}" for each in failing]
 

@@ -68,7 +68,7 @@ class Holdings:
         with suppress(OSError, ValueError):
             with open(f"{self.project}/node_modules/.pnpm/lock.yaml", "rb") as file:
                 lock = file.read()
-            specs = {name: locked.spec for name, locked in Lock(lock).locked().items()}
+            specs = Lock(lock).specs
             write_file(f"{project}/{LOCK_FILE}", lock)
             self.specs, self.lock = specs, lock
         write_specs(project, specs)

@@ -11,7 +11,7 @@ def write_specs(project: str, specs: Mapping[str, str]) -> None:
     """Set a project's dependencies, in the same bytes on every machine. Other fields stay."""
     path = f"{project}/package.json"
     manifest = read_object(path)
-    if manifest is not None and manifest.get("dependencies") == specs:
+    if manifest is not None and manifest.get("dependencies", {}) == specs:
         return
     manifest = {**(manifest or {"private": True}), "dependencies": dict(sorted(specs.items()))}
     write_file(path, json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n")

@@ -12,6 +12,7 @@ from reinpm.install.packages import is_whole, receipt_of
 from reinpm.install.swap import leftovers
 from reinpm.install.target import live_folder, read_shelf, scope_to_change
 from reinpm.reporter import SILENT, Reporter
+from resolver.identity import identify
 from scopes.catalog import Shelf, installed_at
 from scopes.files import is_inside
 from scopes.locations import Scope, project_scopes, repository_root, target_scope
@@ -45,6 +46,8 @@ def restore(
     scopes = [] if here and not target_scope(cwd, globally) else _scopes(cwd, globally)
     shelves = list(map(read_shelf, scopes))
     lagging = [s.scope for s in shelves if not _is_settled(s) or leftovers(live_folder(s.scope))]
+    for shelf in shelves:
+        _note_lost_links(shelf, reporter)
     if not (lagging or flags or unfetched([*_own_folders(shelves), *here])):
         return Restored([], [], [])
     from reinpm.install.transaction import transact
@@ -67,6 +70,15 @@ def _scopes(cwd: str, globally: bool) -> list[Scope]:
     root = None if globally else repository_root(cwd)
     farther = [s for s in project_scopes(cwd)[0] if root and is_inside(s.path, root)]
     return list(dict.fromkeys([nearest, *farther]))
+
+
+def _note_lost_links(shelf: Shelf, reporter: Reporter) -> None:
+    for name in (name for name, spec in shelf.specs.items() if is_link(spec)):
+        folder = identify(name, shelf.specs[name], live_folder(shelf.scope)).identity
+        if not os.path.isdir(folder):
+            reporter.notice(
+                f"`{name}` links to {folder}, which is not there; put it back, or uninstall it"
+            )
 
 
 def _is_settled(shelf: Shelf) -> bool:

@@ -34,6 +34,8 @@ def fetched(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> Iterator[li
     """The sources as programs, with their dependencies, in a scratch scope next to `beside`."""
     with stage_beside(beside) as project:
         os.mkdir(project)
+        if os.path.isfile(f"{beside}/.npmrc"):  # a scope's own, in force when it is changed
+            os.symlink(f"{beside}/.npmrc", f"{project}/.npmrc")
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
         write_specs(project, specs)
         shown = ", ".join(request.shown for request in requests)

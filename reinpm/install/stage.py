@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Mapping
 from threading import Thread
 
@@ -30,6 +31,10 @@ from scopes.receipt import COMMITTED, Files, Receipt, drifted_programs
 
 # pnpm rewrites its records and command shims in place: through a hard link, the live ones too.
 _WRITTEN_IN_PLACE = re.compile(r"/node_modules/(\.[^/]+|\.pnpm/lock\.yaml|(.*/)?\.bin/[^/]+)")
+# Where a change expects folders and files of its own, a link would lead it out of the stage.
+_WRITTEN_THROUGH = re.compile(
+    r"/node_modules(/[.@][^/]*|/\.rein/.*|/\.pnpm/[^/]+(/node_modules(/[.@][^/]*)?)?)?"
+)
 
 
 class Stage:
@@ -96,15 +101,16 @@ class Stage:
                 self.stamps = mirror(self.live, self.path)
             else:
                 os.mkdir(self.path)
-            for part in filter(_WRITTEN_IN_PLACE.fullmatch, self.stamps):
-                unshare(self.path + part)
+            for part, (_, _, mode, _) in self.stamps.items():
+                if stat.S_ISLNK(mode) and _WRITTEN_THROUGH.fullmatch(part):
+                    os.unlink(self.path + part)
+                elif _WRITTEN_IN_PLACE.fullmatch(part):
+                    unshare(self.path + part)
             # Their own copies: git and editors write these in place, and they may be links.
             for name in COMMITTED:
                 if os.path.isfile(f"{self.live}/{name}"):
                     with open(f"{self.live}/{name}", "rb") as file:
                         write_file(f"{self.path}/{name}", file.read())
-            if os.path.islink(f"{self.path}/node_modules"):  # pnpm would write through it
-                os.unlink(f"{self.path}/node_modules")
             self.holdings = Holdings(self.live)
         except Exception as failure:
             self._failure = failure

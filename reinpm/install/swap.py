@@ -5,11 +5,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Thread
 
 from reinpm.trees import remove_tree
 from scopes.locations import RETIRED_NPM
 
 STAGE_PREFIX = ".npm-stage-"
+
+_REMOVERS = 4
 
 
 @contextmanager
@@ -20,7 +23,7 @@ def stage_beside(live: str) -> Iterator[str]:
     try:
         yield stage
     finally:
-        remove_tree(stage)
+        _clear(stage)
 
 
 def swap(stage: str, live: str) -> None:
@@ -50,6 +53,24 @@ def recover(live: str) -> None:
     _settle_retired(live)
     for path in leftovers(live):
         remove_tree(path)
+
+
+def _clear(stage: str) -> None:
+    """Remove a stage. That is mostly waiting for the disk, so a large one is shared out."""
+
+    def remove(names: list[str]) -> None:
+        for name in names:
+            remove_tree(f"{slots}/{name}")
+
+    slots = f"{stage}/node_modules/.pnpm"
+    names = os.listdir(slots) if os.path.isdir(slots) and os.path.realpath(slots) == slots else []
+    shares = [names[first::_REMOVERS] for first in range(_REMOVERS)] if len(names) > 32 else []
+    removers = [Thread(target=remove, args=[share]) for share in shares]
+    for remover in removers:
+        remover.start()
+    for remover in removers:
+        remover.join()
+    remove_tree(stage)
 
 
 def _settle_retired(live: str) -> None:

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from reinpm.trees import remove_tree
 from tests.world import program, saying, write
 from tests.world.programs import packed
 
@@ -13,7 +14,7 @@ from tests.world.programs import packed
 def assert_nowhere(secret, world, *results):
     assert not any(secret in result.stdout + result.stderr for result in results)
     files = world.snapshot(world.project).items()
-    assert not [name for name, data in files if name != ".npmrc" and secret in str(data)]
+    assert not [name for name, data in files if name[-6:] != ".npmrc" and secret in str(data)]
 
 
 def test_no_script_or_hook_runs(either, registry):
@@ -137,6 +138,23 @@ def test_a_path_in_a_tarball_cannot_climb_out(world):
     assert not list(world.root.rglob("planted"))
 
 
+@pytest.mark.parametrize("link", [None, ".pnpm", ".rein", ".rein/tarballs", ".gitignore"])
+def test_a_committed_node_modules_cannot_lead_a_change_outside(world, link):
+    victim = world.write("victim", {"thesis.txt": "years of work", "lock.yaml": "mine"})
+    world.install("triage")
+    climbing = "node_modules/../../../../victim"
+    packages = {"links": {"": {"x": climbing}}, "files": {climbing: {"gone": "0"}}}
+    write(world.installed(".rein"), {"packages.json": packages})
+    if link:
+        remove_tree(str(world.installed(link)))
+        world.installed(link).symlink_to(victim)
+
+    with world.unchanged(victim):
+        world.rein("install").ok()
+
+    assert world.says("triage") == "triage 1.0.0"
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can make another user's folder")
 def test_a_foreign_scope_above_the_repository_is_skipped(world):
     planted = world.write("rein", {"triage/main.rein": saying("planted")})
@@ -150,8 +168,8 @@ def test_a_foreign_scope_above_the_repository_is_skipped(world):
     assert f"skipped {planted}" in world.rein("list").stderr
 
 
-@pytest.mark.parametrize("place", ["home", "project"])
-def test_a_private_registry_works_from_either_npmrc(either, registry, place):
+@pytest.mark.parametrize("place", ["home", "project", "project/rein/npm"])
+def test_a_private_registry_works_from_any_npmrc(either, registry, place):
     name = registry.publish(program("@private/" + registry.fresh("audit")))
     either.write(place, {".npmrc": registry.npmrc(signed_in=False)})
     either.rein("install", name).refused("the server refused access", ".npmrc")

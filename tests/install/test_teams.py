@@ -169,6 +169,15 @@ def test_the_bindings_of_a_folder_program_are_fetched_and_mended(either):
     ]
 
 
+def test_a_link_to_nothing_is_named_by_every_bare_install(world):
+    folder = world.write("linked", program("linked"))
+    world.rein("install", folder).ok()
+    shutil.rmtree(folder)
+
+    assert f"`linked` links to {folder}, which is not there" in world.rein("install").ok().stderr
+    assert world.rein("uninstall", "linked").ok().stdout == "linked unversioned → removed\n"
+
+
 def test_bare_install_in_a_program_fetches_its_bindings(world):
     notes = world.repository("notes", program("notes"))
     folder = world.write("loose", program("loose", calls="notes", dependencies={"notes": notes}))
