@@ -47,11 +47,6 @@ def unshare(path: str) -> None:
         os.rename(shutil.copy2(path, f"{path}.partial"), path)
 
 
-def changed_parts(tree: str, stamps: Stamps) -> list[str]:
-    """The parts that no longer stand as they did. A new file shows as a change of its folder."""
-    return [part for part, stamp in stamps.items() if stamp_of(tree + part) != stamp]
-
-
 def stamp_of(path: str) -> Stamp | None:
     """What changes whenever a file or folder does; None if it is not there."""
     try:

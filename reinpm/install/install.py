@@ -13,6 +13,7 @@ from reinpm.install.sources import parse_source, stored_spec
 from reinpm.install.target import live_folder, scope_to_change
 from reinpm.install.transaction import transact
 from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.failures import PnpmFailure
 from reinpm.pnpm.settings import Flags
 from reinpm.reporter import SILENT, Reporter
 from resolver.identity import Source, identify
@@ -58,7 +59,12 @@ def install(
         shown = ", ".join(request.shown for request in requests)
         return Plan("install", shown, {**shelf.specs, **specs}, fresh)
 
-    changes = transact(scope, plan, pnpm, cwd, force)
+    try:
+        changes = transact(scope, plan, pnpm, cwd, force)
+    except PnpmFailure as failure:
+        for typed in (s for s in sources if s[0].isalnum() and os.path.isdir(f"{cwd}/{s}")):
+            raise ReinError(failure.message, f"for the folder here, write ./{typed}") from None
+        raise
     for origin in sorted({credential.origin for credential in credentials}):
         reporter.notice(
             f"the credential for {origin} was not stored; to update or restore, put it in"

@@ -25,6 +25,7 @@ _LOCAL_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
 _PACKAGE = r"(@[\w~][\w.~-]*/)?[A-Za-z0-9][\w.~-]*"
 _REPOSITORY = r"\w[\w.-]*(/\w[\w.-]*)*/[\w.][\w.-]*(#.*)?"
 _SCP = r"(\w[\w.-]*@)?\w[\w.-]*:[^:/].*|\w[\w.-]*@\w[\w.-]*:/.+"
+_FOLDER_PAGE = r"(https://git(?:hub|lab)\.com/[^/]+/[^/]+)(?:/-)?/tree/([^/]+)(/.+?)?/?"
 _SECRET_QUERY = r"(?i)[?&][\w-]*(token|sig|key|auth|passw|secret|credential)[\w-]*="
 _FORMS = "give an npm package, owner/repo, a git or tarball URL, or a path that starts with ./"
 
@@ -104,6 +105,10 @@ def _spec(text: str, cwd: str, shown: str) -> str:
                 f"{shown} holds a credential, which would be written to package.json",
                 "put the token in your .npmrc, or download the file and install that",
             )
+        if page := re.fullmatch(_FOLDER_PAGE, without_credentials(text)):
+            folder = f"&path:{page[3]}" if page[3] else ""
+            hint = f"rein install '{page[1]}#{page[2]}{folder}'"
+            raise ReinError(f"{shown} is a web page, not a source", hint)
         is_git = identify("", text, cwd).kind == "git"
         return f"git+{text}" if is_git and not scheme.startswith("git") else text
     if colon and scheme not in _SCHEMES and re.search("[@.]", scheme) and re.fullmatch(_SCP, text):
@@ -124,6 +129,10 @@ def _local_spec(scheme: str, typed: str, cwd: str, shown: str) -> str:
         raise ReinError(
             f"cannot install {shown}: it is neither a folder nor a tarball",
             "give the program's folder, or a .tgz of it",
+        )
+    if "#" in path:
+        raise ReinError(
+            f"cannot install {shown}: pnpm reads no tarball whose path has a #", "move it"
         )
     return f"file:{path}"
 

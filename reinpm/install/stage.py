@@ -1,10 +1,7 @@
 """Build the new `npm/` beside the live one, with the live one's edits carried into it."""
 
 import os
-import re
-import stat
 from collections.abc import Mapping
-from threading import Thread
 
 from reinpm.install import copies
 from reinpm.install.edits import Edits, carry
@@ -20,25 +17,19 @@ from reinpm.install.packages import (
 )
 from reinpm.install.plan import Plan, carry_out
 from reinpm.install.scratch import blamed
+from reinpm.install.snapshot import Snapshot
 from reinpm.install.swap import stage_beside
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
-from reinpm.trees import Stamps, changed_parts, mirror, remove_tree, stamp_of, unshare, write_file
+from reinpm.trees import remove_tree, write_file
 from scopes.catalog import Shelf
 from scopes.locations import Scope
 from scopes.manifest import MANIFEST_FILES, read_manifest
-from scopes.receipt import COMMITTED, Files, Receipt, drifted_programs
-
-# pnpm rewrites its records and command shims in place: through a hard link, the live ones too.
-_WRITTEN_IN_PLACE = re.compile(r"/node_modules/(\.[^/]+|\.pnpm/lock\.yaml|(.*/)?\.bin/[^/]+)")
-# Where a change expects folders and files of its own, a link would lead it out of the stage.
-_WRITTEN_THROUGH = re.compile(
-    r"/node_modules(/[.@][^/]*|/\.rein/.*|/\.pnpm/[^/]+(/node_modules(/[.@][^/]*)?)?)?"
-)
+from scopes.receipt import Files, Receipt, drifted_programs
 
 
 class Stage:
-    """One attempt at a change. Copying begins at once, while the caller fetches and plans."""
+    """One attempt at a change. Its `holdings` and `links` are there once it is built."""
 
     holdings: Holdings
     links: Mapping[str, Mapping[str, str]]
@@ -49,29 +40,11 @@ class Stage:
         self.fetched: dict[str, Files] = {}
         self.renewed: set[str] = set()  # the folders that pnpm has written
         self.endangered: list[Edits] = []  # edits for which the stage has no place
-        # Taken before the plan reads those files, so that no change to them is missed.
-        self._first = {part: stamp_of(live + part) for part in ("", *(f"/{n}" for n in COMMITTED))}
-        self.stamps: Stamps = {}
-        self._failure: Exception | None = None
-        self._survey = Thread(target=self._copy_and_survey)
-        self._survey.start()
-
-    def wait(self) -> None:
-        """Wait until the copy is made, or has failed."""
-        self._survey.join()
-
-    def is_stale(self) -> bool:
-        """Whether the live folder has changed since this attempt began."""
-        moved = any(stamp_of(self.live + part) != stamp for part, stamp in self._first.items())
-        # A file that vanished under the copy is such a change too.
-        vanished = isinstance(self._failure, FileNotFoundError)
-        return moved or vanished or bool(changed_parts(self.live, self.stamps))
+        self.snapshot = Snapshot(live, path)
 
     def build(self, plan: Plan, pnpm: Pnpm, force: bool) -> None:
         """Make the stage what the plan wants, with a receipt."""
-        self.wait()
-        if self._failure:
-            raise self._failure
+        self.holdings = self.snapshot.holdings
         if self.holdings.unknown or self.holdings.programs is None:
             self._adopt(pnpm, force)
         mending = plan.verb == "restore"
@@ -90,30 +63,10 @@ class Stage:
         copies.keep_tarballs(self.path, plan.specs, lost)
         self._take_stock(plan, held)
         for folder, edits in self.holdings.edits.items():
-            self._carry(folder, edits, mending)
+            self._carry(folder, edits, mending or edits.routes[0][0] in fresh)
         if not mending and not os.path.lexists(f"{self.path}/.gitignore"):
             write_file(f"{self.path}/.gitignore", b"node_modules/\n")
         write_receipt(self.path, Receipt(self._programs(plan), self.links, self.fetched))
-
-    def _copy_and_survey(self) -> None:
-        try:
-            if os.path.isdir(self.live):
-                self.stamps = mirror(self.live, self.path)
-            else:
-                os.mkdir(self.path)
-            for part, (_, _, mode, _) in self.stamps.items():
-                if stat.S_ISLNK(mode) and _WRITTEN_THROUGH.fullmatch(part):
-                    os.unlink(self.path + part)
-                elif _WRITTEN_IN_PLACE.fullmatch(part):
-                    unshare(self.path + part)
-            # Their own copies: git and editors write these in place, and they may be links.
-            for name in COMMITTED:
-                if os.path.isfile(f"{self.live}/{name}"):
-                    with open(f"{self.live}/{name}", "rb") as file:
-                        write_file(f"{self.path}/{name}", file.read())
-            self.holdings = Holdings(self.live)
-        except Exception as failure:
-            self._failure = failure
 
     def _adopt(self, pnpm: Pnpm, force: bool) -> None:
         if self.holdings.unknown:
@@ -156,7 +109,7 @@ class Stage:
             path = f"{self.path}/{folder}"
             old = folder_at(self.holdings.links, routes[0]) or ""
             is_held = is_local(folder) and all(route[0] in held for route in routes)
-            if self._is_untouched(folder):
+            if self._can_hold(folder) and self.snapshot.is_untouched(folder):
                 self.fetched[folder] = self.holdings.fetched[folder]
             elif is_held and self._can_hold(old) and copies.put_back(f"{self.live}/{old}", path):
                 self.fetched[folder] = self.holdings.fetched[old]
@@ -166,13 +119,6 @@ class Stage:
 
     def _can_hold(self, folder: str) -> bool:
         return folder in self.holdings.fetched and bool(self.holdings.present.get(folder))
-
-    def _is_untouched(self, folder: str) -> bool:
-        """Whether a staged package is still the copy that was made of the live one."""
-        parts = (f"/{folder}/{path}" for path in self.holdings.present.get(folder, ()))
-        return self._can_hold(folder) and all(
-            stamp_of(self.path + part) == self.stamps.get(part) for part in parts
-        )
 
     def _carry(self, folder: str, edits: Edits, mending: bool) -> None:
         """Carry edits to wherever the same files now are; note those that have no such place."""

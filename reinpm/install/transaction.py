@@ -15,7 +15,6 @@ from reinpm.install.target import live_folder, read_shelf
 from reinpm.locking import folder_lock
 from reinpm.pnpm.driver import Pnpm
 from reinpm.reporter import Reporter
-from reinpm.trees import changed_parts
 from scopes.catalog import Shelf
 from scopes.locations import Scope, scope_at
 
@@ -39,9 +38,9 @@ def transact(scope: Scope, planner: Planner, pnpm: Pnpm, cwd: str, force: bool) 
                         raise edits.refusal(stage.endangered)
                     notices = admit(stage, plan, changes, cwd, force)
                 except FileNotFoundError:
-                    if not stage.is_stale():
+                    if not stage.snapshot.is_stale():
                         raise
-                if not stage.is_stale():
+                if not stage.snapshot.is_stale():
                     _commit(stage, pnpm.reporter)
                     for notice in notices:
                         pnpm.reporter.notice(notice.replace(stage.path, scope.npm))
@@ -98,7 +97,7 @@ def _new_stage(scope: Scope) -> Iterator[Stage]:
             error.args = (str(error).replace(path, scope.npm),)
             raise
         finally:
-            stage.wait()
+            stage.snapshot.wait()
 
 
 def _commit(stage: Stage, reporter: Reporter) -> None:
@@ -106,5 +105,5 @@ def _commit(stage: Stage, reporter: Reporter) -> None:
         edits.save(each.folder, each.name, reporter)
     swap(stage.path, stage.live)
     # The old folder is about to be removed, and nothing stops an editor up to the last moment.
-    if changed_parts(stage.path, stage.stamps):
+    if stage.snapshot.differs_from(stage.path):
         edits.save(stage.path, "npm", reporter)

@@ -55,11 +55,8 @@ def _plan(cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, shelf: Shelf
         source = request.source
         if source.kind == "link":  # it is always as new as its folder
             continue
-        if (
-            source.kind != "git"
-            and source.identity[0] == "/"
-            and not os.path.exists(source.identity)
-        ):
+        is_local = source.kind != "git" and os.path.isabs(source.identity)
+        if is_local and not os.path.exists(source.identity):
             lost = f"`{name}` came from {source.identity}, which has gone"
             if names:
                 raise ReinError(f"cannot update: {lost}", "put it back, or install another source")
@@ -78,14 +75,10 @@ def _request(name: str, spec: str, live: str, latest: bool, pnpm: Pnpm) -> Reque
     if source.kind == "npm":
         spec = f"{source.identity}@{'latest' if latest else source.range or 'latest'}"
     elif source.kind == "git" and source.range and latest:
-        tags = (
-            re.fullmatch(r"v?(\d+)\.(\d+)\.(\d+)", tag)
-            for tag in pnpm.tags(spec, f"cannot update `{name}`")
-        )
-        if newest := max(
-            filter(None, tags), key=lambda tag: [*map(int, tag.groups())], default=None
-        ):
-            spec = re.sub(r"(?<=[#&]semver:)[^&]*", "^" + ".".join(newest.groups()), spec)
+        from reinpm.registry.versions import best_fit, tagged_versions
+
+        if newest := best_fit(tagged_versions(pnpm.tags(spec, f"cannot update `{name}`")), "*"):
+            spec = re.sub(r"(?<=[#&]semver:)[^&]*", f"^{newest}", spec)
     shown = f"`{name}` ({without_credentials(source.identity)})"
     return Request(shown, spec, identify(name, spec, live), name)
 

@@ -3,7 +3,8 @@
 Usage: sabotage.py FAULT STEP EXCHANGE REIN ARGUMENT...
 
 FAULT is a signal or an errno, by name, or `edit:PATH`. STEP counts from the start, or as `swap+N`
-from the first call of the swap. With EXCHANGE `no`, the file system seems to lack that call.
+from the first call of the swap. With EXCHANGE `no`, the file system seems to lack that call,
+and hard links too, as shared folders of virtual machines do.
 """
 
 import errno
@@ -29,6 +30,10 @@ def strike(fault):
         raise OSError(getattr(errno, fault), os.strerror(getattr(errno, fault)))
 
 
+def refuse_link(*paths, **options):
+    raise PermissionError
+
+
 def arm(fault, step):
     counting, left = not step.startswith("swap+"), int(step.removeprefix("swap+"))
     steps = WRITES if fault.startswith("E") else STEPS
@@ -48,5 +53,6 @@ if __name__ == "__main__":
     _, fault, step, exchange, *sys.argv = sys.argv
     if exchange == "no":
         swap._exchange = lambda one, other: False
+        os.link = refuse_link
     arm(fault, step)
     main()

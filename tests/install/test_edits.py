@@ -228,6 +228,16 @@ def test_bare_install_mends_a_dependency(either):
         assert either.says("release") == "notes 1.0.0"
 
 
+def test_installing_a_program_again_brings_back_its_lost_files(world):
+    source = world.install("triage")
+    write(world.installed("triage"), {"main.rein": None, "notes.txt": "mine"})
+
+    world.rein("install", source).ok()
+
+    assert world.says("triage") == "triage 1.0.0"
+    assert (world.installed("triage") / "notes.txt").read_text() == "mine"
+
+
 def test_a_broken_program_holds_up_no_other_change(world):
     world.install("cut")
     world.install("gone")

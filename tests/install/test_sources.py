@@ -1,5 +1,7 @@
 """Every kind of source installs, under the right name, from where the user stands."""
 
+import shutil
+
 import pytest
 
 from tests.world import program, saying, write
@@ -138,6 +140,25 @@ def test_paths_are_read_from_where_the_user_stands(world, scope):
         assert world.says(name) == f"{name} 1.0.0"
     with world.unchanged(world.root):
         world.rein("install", *scope, "./gone", cwd=here).refused(here / "gone", "does not exist")
+
+
+@pytest.mark.parametrize("odd", ["a (copy)", "it's 100%", "@acme", "café"])
+def test_odd_characters_in_a_path(world, odd):
+    world.write(f"project/{odd}/linked", program("linked"))
+    copied = world.write(f"project/{odd}/copied", program("copied"))
+    world.tarball(f"project/{odd}/t.tgz", program("packed"))
+
+    world.rein("install", f"./{odd}/linked", f"file:{odd}/copied", f"./{odd}/t.tgz").ok()
+    shutil.rmtree(copied)
+    world.install("other")
+
+    assert all(world.says(name) == f"{name} 1.0.0" for name in ("linked", "copied", "packed"))
+
+
+def test_a_hash_in_a_path_stops_only_a_tarball(world):
+    world.rein("install", f"file:{world.write('a#b', program('copied'))}").ok()
+
+    world.rein("install", world.tarball("a#b/t.tgz", program("packed"))).refused("path has a #")
 
 
 def test_a_script_keeps_its_run_bit_from_every_kind_of_source(world, registry, server):
