@@ -59,6 +59,11 @@ def remove_tree(path: str) -> None:
     """Remove a file, link or tree, if it is there. What a link points to stays."""
     if os.path.isdir(path) and not os.path.islink(path):
         shutil.rmtree(path, ignore_errors=True)
+        if os.path.exists(path):  # a user has made a folder in it read-only
+            for folder, _, _ in os.walk(path):
+                with suppress(OSError):
+                    os.chmod(folder, stat.S_IRWXU)
+            shutil.rmtree(path, ignore_errors=True)
     else:
         with suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(path)

@@ -1,13 +1,12 @@
 """What a live `npm/` holds before a change: its packages as they were fetched, and as they are."""
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 
 from reinpm.install.edits import Edits, differences
 from reinpm.install.packages import fingerprints, folder_at, links_in, receipt_of, routes_in
-from reinpm.install.project import write_specs
+from reinpm.install.project import start_project, write_specs
 from reinpm.pnpm.driver import Pnpm, forget_layout
 from reinpm.trees import remove_tree, write_file
 from scopes.lockfile import LOCK_FILE, Lock
@@ -60,7 +59,7 @@ class Holdings:
 
     def _as_installed(self, project: str) -> Mapping[str, str]:
         """Make a project that names what is installed, which pnpm's own copy of the lock tells."""
-        os.mkdir(project)
+        start_project(project, self.project)
         for name, data in zip(COMMITTED, committed_files(self.project), strict=True):
             if data:
                 write_file(f"{project}/{name}", data)

@@ -1,10 +1,18 @@
-"""Write the `package.json` of a pnpm project that `rein` owns."""
+"""Make a pnpm project that `rein` owns, and write its `package.json`."""
 
 import json
+import os
 from collections.abc import Mapping
 
 from reinpm.trees import write_file
 from scopes.files import read_object
+
+
+def start_project(project: str, live: str) -> None:
+    """Make an empty project, under any `.npmrc` that a scope's live one has of its own."""
+    os.mkdir(project)
+    if os.path.isfile(f"{live}/.npmrc"):
+        os.symlink(f"{live}/.npmrc", f"{project}/.npmrc")
 
 
 def write_specs(project: str, specs: Mapping[str, str]) -> None:

@@ -1,13 +1,12 @@
 """Fetch sources into a scope that is thrown away, to learn what they are."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from reinpm.errors import ReinError
-from reinpm.install.project import write_specs
+from reinpm.install.project import start_project, write_specs
 from reinpm.install.sources import Request, local_name
 from reinpm.install.swap import stage_beside
 from reinpm.pnpm.driver import Pnpm
@@ -33,9 +32,7 @@ class Resolved(NamedTuple):
 def fetched(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> Iterator[list[Program]]:
     """The sources as programs, with their dependencies, in a scratch scope next to `beside`."""
     with stage_beside(beside) as project:
-        os.mkdir(project)
-        if os.path.isfile(f"{beside}/.npmrc"):  # a scope's own, in force when it is changed
-            os.symlink(f"{beside}/.npmrc", f"{project}/.npmrc")
+        start_project(project, beside)
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
         write_specs(project, specs)
         shown = ", ".join(request.shown for request in requests)

@@ -63,7 +63,13 @@ class Stage:
         copies.keep_tarballs(self.path, plan.specs, lost)
         self._take_stock(plan, held)
         for folder, edits in self.holdings.edits.items():
-            self._carry(folder, edits, mending or edits.routes[0][0] in fresh)
+            name = edits.routes[0][0]
+            # To install an edited program again by force is the way back to what was fetched.
+            is_reset = force and plan.verb == "install" and edits.name in fresh
+            if is_reset and edits.written and self.links[""].get(name) in self.renewed:
+                self.endangered.append(edits)
+            else:
+                self._carry(folder, edits, mending or name in fresh)
         if not mending and not os.path.lexists(f"{self.path}/.gitignore"):
             write_file(f"{self.path}/.gitignore", b"node_modules/\n")
         write_receipt(self.path, Receipt(self._programs(plan), self.links, self.fetched))

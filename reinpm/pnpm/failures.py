@@ -140,8 +140,9 @@ def explain(failed: str, done: Finished) -> PnpmFailure:
     if done.code < 0:
         return PnpmFailure(failed, f"pnpm was ended by signal {-done.code}", "try again")
     said = without_secrets(_report(done))
+    words = re.sub(r"\w+://\S+", "", said)  # a package may be called `timeout`
     for pattern, why, hint in _CAUSES:
-        if re.search(pattern, said, re.IGNORECASE):
+        if re.search(pattern, words, re.IGNORECASE):
             return PnpmFailure(failed, why, hint, said)
     hint = "check the source; `rein doctor` checks pnpm and git"
     return PnpmFailure(failed, f"pnpm failed with exit code {done.code}", hint, said)

@@ -63,3 +63,15 @@ def test_a_read_only_scope(world):
         result.refused(f"cannot change {world.scope}", "read-only")
     for args in (["install"], ["verify"], ["step", "kept"]):
         world.finish(world.start(*args, through=read_only)).ok()
+
+
+@mounting
+def test_a_program_that_a_user_made_read_only_leaves_nothing_behind(world):
+    world.install("kept")
+    world.installed("kept").chmod(0o555)
+    source = world.repository("more", program("more"))
+    unprivileged = ["unshare", "--map-user=1000", "--map-group=1000"]
+
+    world.finish(world.start("install", source, through=unprivileged)).ok()
+
+    assert [path.name for path in world.scope.iterdir()] == ["npm"]

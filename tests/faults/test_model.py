@@ -66,7 +66,8 @@ class Model:
     def _change(self, args, name, version):
         force = self.chance.random() < 0.4
         result = self.world.rein(*args, *["--force"] * force)
-        destroys = name in self.edits and version != self.installed[name]
+        resets = force and args[0] == "install"
+        destroys = name in self.edits and (resets or version != self.installed[name])
         if args[0] != "install" and name not in self.installed:
             result.refused("is not installed")
         elif destroys and not force:

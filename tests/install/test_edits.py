@@ -35,6 +35,18 @@ def test_replacing_edits_is_refused_and_force_saves_them(world, command):
     world.rein("verify").ok()
 
 
+def test_the_same_release_keeps_its_edits_unless_installed_by_force(world):
+    source = world.install("triage")
+    write(world.installed("triage"), EDIT)
+
+    world.rein("install", source).ok()
+    world.rein("update", "--force").ok()
+    assert_edited(world.installed("triage"))
+
+    assert_edited(saved_by(world.rein("install", source, "--force")))
+    assert world.says("triage") == "triage 1.0.0"
+
+
 def test_verify_lists_each_difference(world):
     world.install("triage", files={"go.sh": "#!/bin/sh\n", "gone.txt": "x"})
     write(world.installed("triage"), {"__pycache__/x.pyc": "x"})

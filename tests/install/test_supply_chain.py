@@ -36,6 +36,16 @@ def test_no_script_or_hook_runs(either, registry):
     assert not ran.exists()
 
 
+def test_the_token_helper_of_a_repository_does_not_run(either, server):
+    server.publish(program("triage"))
+    command = either.write("bin", {"token": f"#!/bin/sh\ntouch {either.root}/ran\n"}) / "token"
+    write(either.project, {".npmrc": f"{server.npmrc()}//{server.host}/:tokenHelper={command}\n"})
+
+    either.rein("install", "triage")
+
+    assert not (either.root / "ran").exists()
+
+
 def test_scripts_run_when_the_user_says_so(world, server):
     world.use(server)
     server.publish(program("built", scripts={"postinstall": "echo made > made.txt"}))

@@ -87,6 +87,14 @@ def test_a_registry_package_may_bind_a_git_source(world, server):
     assert world.says("release") == "notes 1.0.0"
 
 
+def test_a_registry_package_may_not_bind_a_repository_on_this_machine(world, server):
+    world.use(server)
+    notes = world.repository("notes", program("notes"))
+    server.publish(program("release", calls="notes", dependencies={"notes": notes}))
+
+    world.rein("install", "release").refused("release", "bind a published source")
+
+
 def test_a_warning_of_pnpm_stays_off_standard_output(world, server):
     world.use(server)
     server.publish(program("old", deprecated="use another", engines={"node": "<1"}))
