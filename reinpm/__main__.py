@@ -9,6 +9,9 @@ def main() -> None:
     """Run the command line and end the process with its exit code."""
     # Imports make many objects and no garbage, so the default threshold only costs time.
     gc.set_threshold(200_000)
+    # Trees of files stay alive to the end, and only these two commands outlive their work.
+    if sys.argv[1:2] not in (["serve"], ["shell"]):
+        gc.disable()
     # The tree of a chain of 2,000 programs is that deep.
     sys.setrecursionlimit(10_000)
     from reinpm import cli

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from resolver import remedies
@@ -103,9 +103,10 @@ class Binder:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._copies: dict[object, Copy] = {}
+        self._real_folder = cache(os.path.realpath)
 
     def copy_of(self, program: Program) -> Copy:
-        place = os.path.realpath(program.path)
+        place = self._real_path(program.path)
         key = place, program.manifest.entry, program.name, program.scope, program.spec
         if key not in self._copies:
             self._copies[key] = Copy(program, place)
@@ -149,7 +150,7 @@ class Binder:
         wanted = caller.source_for(name, spec)
         if name == caller.program.manifest.name:
             return Binding(None, self_binding(name), wanted)
-        path = os.path.realpath(f"{caller.modules}/{name}")
+        path = self._real_path(f"{caller.modules}/{name}")
         own = installed_at(path, name, caller.program.scope, spec)
         if not own.absent:
             copy = self.copy_of(own)
@@ -196,6 +197,12 @@ class Binder:
         if binding.copy and caller.program.manifest.has_package_json:
             return binding._replace(fault=fault._replace(level="review"))
         return binding
+
+    def _real_path(self, path: str) -> str:
+        """Many programs lie in one folder, whose real path is worked out once."""
+        folder, name = os.path.split(path)
+        path = os.path.join(self._real_folder(folder), name)
+        return os.path.realpath(path) if os.path.islink(path) else path
 
     def _bound(self, copy: Copy, name: str, wanted: Source | None) -> Binding:
         fault = self.breakage(copy, name)
