@@ -11,6 +11,7 @@ from resolver.identity import Source, identify
 from resolver.versions import satisfies
 from scopes.catalog import Catalog, Program, installed_at
 from scopes.manifest import unscoped
+from scopes.receipt import drifted_programs
 
 _ECHOES = ("function-missing", "import-inside-program")
 
@@ -70,6 +71,11 @@ class Copy:
             return True
         return self.source is not None and self.source.kind != "link"
 
+    @cached_property
+    def drifted(self) -> frozenset[str]:
+        """The bindings that it has changed since they were fetched into its own folder."""
+        return frozenset() if self.fetched else drifted_programs(self.place)
+
     @property
     def modules(self) -> str:
         """The one folder in which pnpm puts the programs that this one binds."""
@@ -122,9 +128,7 @@ class Binder:
         program, name = copy.program, copy.program.name
         shelf = self.catalog.shelves.get(program.scope) if program.scope else None
         if shelf and shelf.installed(name) == program and name in shelf.drifted:
-            message = f"`{name}` is not the one that package.json and pnpm-lock.yaml now name"
-            fix = remedies.restore(program)
-            return Fault(LOCK_DRIFT, message, "the locked program", "another", fix, subject)
+            return _drifted(name, program, subject)
         if fault := program.manifest.fault:
             mendable = copy.fetched and shelf and shelf.fault is not fault
             fix = remedies.restore(program) if mendable else fault.fix
@@ -152,6 +156,8 @@ class Binder:
             return Binding(None, self_binding(name), wanted)
         path = self._real_path(f"{caller.modules}/{name}")
         own = installed_at(path, name, caller.program.scope, spec)
+        if not own.absent and name in caller.drifted:
+            return Binding(None, _drifted(name, caller.program, name), wanted)
         if not own.absent:
             copy = self.copy_of(own)
             copy.source = wanted
@@ -213,6 +219,12 @@ def self_binding(name: str) -> Fault:
     message = f"`{name}` binds its own package name, which pnpm cannot link"
     fix = f"bind it under another local name, such as `base-{unscoped(name)}`, and call that"
     return Fault(SELF_BINDING, message, "another local name", name, fix, name)
+
+
+def _drifted(name: str, owner: Program, subject: str | None) -> Fault:
+    message = f"`{name}` is not the one that package.json and pnpm-lock.yaml now name"
+    fix = remedies.restore(owner)
+    return Fault(LOCK_DRIFT, message, "the locked program", "another", fix, subject)
 
 
 def _missing(name: str, fix: str, other: Program | None = None) -> Fault:

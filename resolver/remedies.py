@@ -7,7 +7,7 @@ from scopes.catalog import Catalog, Program
 def restore(program: Program) -> str:
     """The command that fetches again what a program's committed files name."""
     if program.scope is None or program.scope.kind == "system":
-        return f"rein install -g {_quoted(program.path)}"
+        return f"(cd {_quoted(program.path)} && rein install)"
     return "rein install" if program.scope.kind == "project" else "rein install -g"
 
 

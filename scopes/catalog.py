@@ -92,7 +92,7 @@ class Shelf:
     @cached_property
     def drifted(self) -> frozenset[str]:
         """The installed names that the scope's committed files have moved away from."""
-        return drifted_programs(self.scope)
+        return drifted_programs(self.scope.npm)
 
     @cached_property
     def _folder_names(self) -> frozenset[str]:

@@ -18,10 +18,12 @@ class Lock:
         try:
             # pnpm may put a document about its own version before the project's.
             *_, document = yaml.load_all(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-            direct = document["importers"]["."].get("dependencies", {})
+            project = document["importers"]["."]
+            direct = project.get("dependencies", {})
             packages = document.get("packages", {})
             self.specs = {name: str(entry["specifier"]) for name, entry in direct.items()}
-            self._roots = {name: _key(name, entry["version"]) for name, entry in direct.items()}
+            bound = {**project.get("devDependencies", {}), **direct}
+            self._roots = {name: _key(name, entry["version"]) for name, entry in bound.items()}
             self._nodes = {
                 key: _node(packages.get(_less_peers(key), {}), snapshot)
                 for key, snapshot in document.get("snapshots", {}).items()

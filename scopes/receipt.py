@@ -34,14 +34,14 @@ def installed_programs(scope: Scope) -> frozenset[str]:
     return frozenset(map(str, names) if isinstance(names, list) else ())
 
 
-def drifted_programs(scope: Scope) -> frozenset[str]:
-    """The names whose installed copies are not what the committed files now name."""
-    then, now = committed_files(f"{scope.npm}/{RECEIPT}"), committed_files(scope.npm)
+def drifted_programs(project: str) -> frozenset[str]:
+    """The names whose copies in a pnpm project are not what its committed files now name."""
+    then, now = committed_files(f"{project}/{RECEIPT}"), committed_files(project)
     if then == now or not all(then):
         return frozenset()
     from scopes.lockfile import Lock
 
-    old_specs, new_specs = specs_in(then[0]), specs_in(now[0])
+    old_specs, new_specs = (specs_in(m, "devDependencies") | specs_in(m) for m, _ in (then, now))
     drifted = {name for name, spec in old_specs.items() if new_specs.get(name) != spec}
     try:
         return frozenset(drifted | Lock(now[1]).moved_since(Lock(then[1])))
@@ -54,10 +54,10 @@ def committed_files(folder: str) -> list[bytes]:
     return [_bytes(f"{folder}/{name}").replace(b"\r\n", b"\n") for name in COMMITTED]
 
 
-def specs_in(manifest: bytes) -> dict[str, str]:
+def specs_in(manifest: bytes, key: str = "dependencies") -> dict[str, str]:
     """The dependencies in the bytes of a `package.json`; none if they cannot be read."""
     try:
-        return dict(bindings_in(_parsed(manifest), "dependencies", ""))
+        return dict(bindings_in(_parsed(manifest), key, ""))
     except Unreadable:
         return {}
 

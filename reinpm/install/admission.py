@@ -6,11 +6,11 @@ from reinpm.errors import ReinError, listed
 from reinpm.gate import Examination, Gate
 from reinpm.install.bindings import is_link
 from reinpm.install.changes import Change
+from reinpm.install.packages import check_no_credentials
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import not_a_program
 from reinpm.install.stage import Stage
 from reinpm.refusal import describe_failures
-from resolver.identity import without_credentials
 from scopes.catalog import Catalog, Program, catalog_from, installed_at
 from scopes.locations import Scope
 from scopes.receipt import committed_files
@@ -26,7 +26,7 @@ def admit(stage: Stage, plan: Plan, changes: Sequence[Change], cwd: str, force: 
     changed = {change.name.partition(" > ")[0] for change in changes}
     if plan.verb == "restore":  # it follows the committed files, wherever they lead
         return _after_restore(Catalog(alone), stage.scope, changed)
-    _check_no_credentials(stage)
+    check_no_credentials(stage.path, committed_files(stage.live)[1])
     asked = [each for each in plan.fresh if plan.verb == "install" or each.name in changed]
     catalog = Catalog(alone)
     programs = [_program(catalog, stage.scope, each.name, each.request.shown) for each in asked]
@@ -94,17 +94,6 @@ def _shadowing(before: Catalog, target: Scope, name: str) -> str | None:
     order = list(before.shelves)
     verb = "shadows" if order.index(target) < order.index(other.scope) else "is shadowed here by"
     return f"`{name}` {verb} the program of that name in the {other.scope.kind} scope, {other.path}"
-
-
-def _check_no_credentials(stage: Stage) -> None:
-    old = set(committed_files(stage.live)[1].splitlines())
-    for line in committed_files(stage.path)[1].splitlines():
-        text = line.decode(errors="replace")
-        if line not in old and (public := without_credentials(text)) != text:
-            raise ReinError(
-                f"the lock file would hold a credential, in the address of\n  {public.strip()}",
-                "take it out of that address, and put it in .npmrc or a git credential helper",
-            )
 
 
 def _is_the_users(program: Program) -> bool:

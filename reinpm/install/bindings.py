@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from reinpm.errors import ReinError
 from reinpm.install.packages import (
     admit_package,
+    check_no_credentials,
     fingerprints,
     is_whole,
     links_in,
@@ -14,7 +16,7 @@ from reinpm.install.packages import (
     write_receipt,
 )
 from reinpm.reporter import Reporter
-from reinpm.trees import remove_tree
+from reinpm.trees import remove_tree, write_file
 from resolver.identity import identify
 from scopes.manifest import Manifest, read_manifest
 from scopes.receipt import RECEIPT, Receipt, committed_files
@@ -57,11 +59,23 @@ def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False) -> None:
         if receipt and (edited or not _is_sound(folder, receipt)):
             forget_layout(folder)
         remove_tree(f"{folder}/{RECEIPT}/receipt.json")  # if this is killed, the next run finishes
+        manifest, lock = committed_files(folder)
         pnpm.restore(folder, specs.values(), f"cannot fetch the bindings of {folder}", frozen)
+        _keep_credentials_out(folder, manifest, lock)
         links = links_in(folder, specs)
         routes = routes_in(links)
         files = {each: admit_package(folder, each, routes[each][0]) for each in routes}
         write_receipt(folder, Receipt(frozenset(), links, files))
+
+
+def _keep_credentials_out(folder: str, manifest: bytes, old_lock: bytes) -> None:
+    try:
+        check_no_credentials(folder, manifest + old_lock)
+    except ReinError:
+        remove_tree(f"{folder}/pnpm-lock.yaml")
+        if old_lock:
+            write_file(f"{folder}/pnpm-lock.yaml", old_lock)
+        raise
 
 
 def _save_edits(folder: str, receipt: Receipt, reporter: Reporter) -> bool:

@@ -1,15 +1,16 @@
 """Take stock of the packages in a pnpm project: which links to which, and the files of each."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator, Mapping
 
 from reinpm.errors import ReinError
 from reinpm.trees import unshare, write_file
-from resolver.identity import identify
+from resolver.identity import identify, without_credentials
 from scopes.files import Unreadable, is_inside
 from scopes.manifest import read_manifest
-from scopes.receipt import RECEIPT, Files, Receipt, read_receipt, receipt_files
+from scopes.receipt import RECEIPT, Files, Receipt, committed_files, read_receipt, receipt_files
 
 Links = Mapping[str, Mapping[str, str]]  # as in a receipt
 Route = tuple[str, ...]  # an installed name, then the bindings that lead on from it
@@ -98,6 +99,18 @@ def admit_package(project: str, folder: str, route: Route) -> Files:
                 "ask its author to bind a published source",
             )
     return files
+
+
+def check_no_credentials(project: str, known: bytes) -> None:
+    """Refuse a lock file with a credential that the committed text `known` does not have."""
+    for line in committed_files(project)[1].decode(errors="replace").splitlines():
+        if (public := without_credentials(line)) == line:
+            continue
+        if any(login.encode() not in known for login in re.findall(r"://[^/\s]*@", line)):
+            raise ReinError(
+                f"the lock file would hold a credential, in the address of\n  {public.strip()}",
+                "take it out of that address, and put it in .npmrc or a git credential helper",
+            )
 
 
 def receipt_of(project: str) -> Receipt | None:

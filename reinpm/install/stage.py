@@ -99,7 +99,7 @@ class Stage:
     def _held_copies(self, specs: Mapping[str, str], mending: bool) -> dict[str, copies.StandIn]:
         """The source folder and installed folder of each `file:` copy that is to stay."""
         holdings, sources = self.holdings, copies.local_sources(specs, "copy", self.live)
-        drifted = drifted_programs(self.before) if sources else ()
+        drifted = drifted_programs(self.before.npm) if sources else ()
         return {
             name: copies.StandIn(source, f"{self.live}/{folder}")
             for name, source in sources.items()

@@ -269,3 +269,31 @@ def test_a_receipt_of_a_newer_rein_is_not_overwritten(world):
         for command in (["install"], ["uninstall", "triage"], ["verify"]):
             world.rein(*command).refused("format version 2", "upgrade rein")
     assert world.says("triage") == "triage 1.0.0"
+
+
+@pytest.mark.parametrize("section", ["dependencies", "devDependencies"])
+def test_a_folder_program_never_runs_the_copy_of_a_binding_that_it_has_changed(world, section):
+    old, new = (world.repository(author, program("lint", says=author)) for author in ("a", "b"))
+    world.write(world.scope / "app", program("app", calls="lint", **{section: {"lint": old}}))
+    world.rein("install").ok()
+    world.write(
+        world.scope / "app", program("app", "2.0.0", calls="lint", **{section: {"lint": old}})
+    )
+    assert world.says("app") == "a"
+    world.write(world.scope / "app", program("app", calls="lint", **{section: {"lint": new}}))
+    world.rein("step", "app").refused("[lock-drift]", "rein install")
+    world.rein("install").ok()
+    assert world.says("app") == "b"
+
+
+def test_a_dependencys_credential_reaches_no_lock_file(world):
+    world.repository("lint.git", program("lint"))
+    address = "https://dev:s3cret@git.acme.test/"
+    world.git(".", "config", "--global", f"url.file://{world.root}/sources/.insteadOf", address)
+    binds = {"lint": f"git+{address}lint.git"}
+    source = world.repository("audit", program("audit", calls="lint", dependencies=binds))
+    world.write(world.scope / "app", program("app", calls="audit", dependencies={"audit": source}))
+    for args in [], [source]:
+        result = world.rein("install", *args).refused("would hold a credential")
+        assert "s3cret" not in result.stderr
+    assert not [*world.scope.glob("*/pnpm-lock.yaml")]
