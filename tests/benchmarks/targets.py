@@ -1,8 +1,11 @@
 """`rein` against its targets, side by side with the peers."""
 
+import gc
 import itertools
+import subprocess
 import sys
 import time
+from functools import partial
 from statistics import median
 
 from reinpm.operations.checking import check
@@ -28,7 +31,7 @@ def report(world):
             world, f"`list -l`, {size:,} programs", ours, others, target, 31 if size < 999 else 11
         )
     stepping(world)
-    installing(world, projects[200])
+    installing(world)
     reading_files(world, projects[200])
     checking(world)
 
@@ -40,8 +43,8 @@ def compare(world, work, ours, others, target, rounds=ROUNDS):
     ranked = sorted(figures.items(), key=lambda item: item[1].ms)
     against = ", ".join(f"{name} {figure.ms:,.0f} ms" for name, figure in ranked)
     ratio = ms / ranked[0][1].ms
-    missed = " (missed)" if ratio > target else ""
-    print_row(work, f"{ms:.0f} ms", f"{mb:.0f} MB", against, f"{ratio:.2f}", f"{target}{missed}")
+    cells = f"{ms:.0f} ms", f"{mb:.0f} MB", against, f"{ratio:.2f}"
+    print_row(work, *cells, against_target(ratio, target))
 
 
 def stepping(world):
@@ -51,8 +54,10 @@ def stepping(world):
     compare(world, "`step`, closure of 10 programs and 100 functions", ours, baseline, 2.2)
 
 
-def installing(world, full):
+def installing(world):
     source = world.repository("one", workloads.flow("one"))
+    sources = [world.repository(name, files) for name, files in workloads.flat(200).items()]
+    world.rein("install", *sources).ok()
     numbers = itertools.count()
 
     def new_project():
@@ -61,67 +66,78 @@ def installing(world, full):
         world.git(folder, "init", "--quiet", "--template=")
         return folder
 
-    def without_it():
-        world.rein("uninstall", "one", cwd=full)
-        return full
+    def full_project():
+        world.rein("uninstall", "one")
+        return world.project
 
-    empty = Command([REIN, "install", source], new_project)
+    empty, full = (Command([REIN, "install", source], cwd) for cwd in (new_project, full_project))
     others = peers.installing(world, new_project)
     compare(world, "`install` from a local git repository", empty, others, 0.5, 11)
-    ours = Command(empty.argv, without_it)
-    compare(world, "the same, into a scope of 200", ours, {"the empty scope": empty}, 1.5, 11)
-    listing = {"`list -l`": Command([REIN, "list", "-l"], without_it())}
-    compare(
-        world, "bare `install`, nothing to do, 200", Command([REIN, "install"], full), listing, 1.5
-    )
+    compare(world, "the same, into a scope of 200", full, {"the empty scope": empty}, 1.5)
+    safety(world, empty, full, source, sources)
+    listing = {"`list -l`": Command([REIN, "list", "-l"], full_project())}
+    bare = Command([REIN, "install"], world.project)
+    compare(world, "bare `install`, nothing to do, 200", bare, listing, 1.5)
+
+
+def safety(world, empty, full, source, sources):
+    """What a scope of 200 adds to an install, over what it adds to pnpm working in place."""
+    pnpm = world.env["REIN_PNPM"]
+
+    def plain(name, installed):
+        folder = world.write(name, {"package.json": {"private": True}})
+        run = partial(subprocess.run, cwd=folder, env=world.env, capture_output=True)
+        run([pnpm, "add", source, *installed], check=True)
+
+        def without_it():
+            run([pnpm, "remove", "one"], check=True)
+            return folder
+
+        return Command([pnpm, "add", source], without_it)
+
+    commands = [empty, full, plain("pnpm-empty", []), plain("pnpm-full", sources)]
+    times = [figure.ms for figure in in_turn(world, dict(enumerate(commands)), ROUNDS).values()]
+    ours, theirs = times[1] - times[0], times[3] - times[2]
+    against, added = f"pnpm in place +{theirs:.0f} ms", f"+{ours - theirs:.0f} ms"
+    target = against_target(ours - theirs, 100, " ms")
+    print_row("what the scope of 200 adds", f"+{ours:.0f} ms", "", against, added, target)
 
 
 def reading_files(world, project):
     files = len(list(project.glob("rein/npm/node_modules/p*/*.rein")))
-    commands = {
-        words: Command([REIN, *words.split()], project)
-        for words in ("list -l", "list --json", "check --all")
-    }
+    wanted = "list -l", "list --json", "check --all"
+    commands = {words: Command([REIN, *words.split()], project) for words in wanted}
     figures = in_turn(world, commands, ROUNDS)
     base = figures.pop("list -l").ms
     for words, (ms, mb) in figures.items():
         each = (ms - base) / files
-        work, target = f"`{words}`, 200 programs, {files} files", "0.3" + " (missed)" * (each > 0.3)
+        cells = f"{ms:.0f} ms", f"{mb:.0f} MB", f"`list -l` {base:.0f} ms", f"+{each:.2f} ms a file"
         print_row(
-            work,
-            f"{ms:.0f} ms",
-            f"{mb:.0f} MB",
-            f"`list -l` {base:.0f} ms",
-            f"+{each:.2f} ms a file",
-            target,
+            f"`{words}`, 200 programs, {files} files", *cells, against_target(each, 0.3, " ms")
         )
 
 
 def checking(world):
-    """The gate alone, inside this process."""
-    medians = {}
-    for size in 100, 1000:
-        scope = world.write(f"checked-{size}/p0", workloads.flow("p0", size)).parent
-        times = []
-        for _ in range(11):
-            catalog, start = Catalog([scope_at("user", str(scope))]), time.perf_counter()
-            assert check(catalog, catalog.visible()).verdict != "FAIL"
-            times.append((time.perf_counter() - start) * 1000)
-        medians[size] = median(times)
-    each, growth = medians[100] / 100, medians[1000] / medians[100]
-    print_row(
-        "checking a 25-line file, once started",
-        f"{each:.2f} ms",
-        "",
-        "",
-        "",
-        "0.3 ms" + " (missed)" * (each > 0.3),
-    )
-    print_row(
-        "checking 1,000 such files",
-        f"{medians[1000]:.0f} ms",
-        "",
-        f"100 files {medians[100]:.0f} ms",
-        f"{growth:.1f}",
-        "12" + " (missed)" * (growth > 12),
-    )
+    """The gate alone, inside this process, and like the command with no garbage collection."""
+    sizes = 100, 1000
+    scopes = [world.write(f"checked-{n}/p0", workloads.flow("p0", n)).parent for n in sizes]
+
+    def milliseconds(scope):
+        gc.collect()
+        catalog, start = Catalog([scope_at("user", str(scope))]), time.perf_counter()
+        assert check(catalog, catalog.visible()).verdict != "FAIL"
+        return (time.perf_counter() - start) * 1000
+
+    gc.disable()
+    rounds = [[*map(milliseconds, scopes)] for _ in range(ROUNDS)]
+    gc.enable()
+    small, large = map(median, zip(*rounds, strict=True))
+    each, growth = small / sizes[0], large / small
+    target = against_target(each, 0.3, " ms")
+    print_row("checking a 25-line file, once started", f"{each:.2f} ms", "", "", "", target)
+    cells = f"{large:.0f} ms", "", f"100 files {small:.0f} ms", f"{growth:.1f}"
+    print_row("checking 1,000 such files", *cells, against_target(growth, 12))
+
+
+def against_target(figure, target, unit=""):
+    return f"{target}{unit}" + " (missed)" * (figure > target)
