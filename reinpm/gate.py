@@ -7,6 +7,7 @@ from reinpm.hidden_text import hidden_text
 from reinpm.language import checker
 from reinpm.language.checker.links import FUNCTION_MISSING
 from reinpm.language.diagnostics import ECHOES_OF_UNREAD
+from reinpm.language.tree import STRUCT_SUFFIX
 from reinpm.language.units import Unit
 from reinpm.loader import Loader
 from resolver import conflicts
@@ -126,6 +127,9 @@ class Gate:
             found = [*parsed.diagnostics] if parsed else []
             if unit:
                 found += checker.check(unit, manifest.max_line_length, manifest.max_function_lines)
+                # Neither a run nor a call from another program could enter it.
+                if unit.name.endswith(STRUCT_SUFFIX) and function == entry_of(function.copy):
+                    found.append((0, not_an_entry(unit)))
             found.sort(key=lambda diagnostic: diagnostic[0])
             self._checked[function] = [self.loader.place(function, *each) for each in found]
         return self._checked[function]
@@ -136,8 +140,8 @@ class Gate:
             yield in_manifest(program, fault)
         elif unit is None:
             yield self.loader.place(start, 0, _no_start(start))
-        elif start == entry_of(start.copy) and (fault := not_an_entry(unit)):
-            yield self.loader.place(start, unit.function.at if unit.function else 0, fault)
+        elif start == entry_of(start.copy) and unit.function and unit.template:
+            yield self.loader.place(start, unit.function.at, not_an_entry(unit))
 
     def _of_copy(self, copy: Copy) -> Iterator[Finding]:
         manifest = copy.program.manifest
@@ -159,10 +163,8 @@ def in_manifest(program: Program, fault: Fault, key: str | None = None) -> Findi
     return Finding(fault, program.name, program.path, *place_of(key, program.path))
 
 
-def not_an_entry(unit: Unit) -> Fault | None:
-    """Why a run cannot start at a file, if it cannot."""
-    if not (unit.template or unit.name.endswith(".struct")):
-        return None
+def not_an_entry(unit: Unit) -> Fault:
+    """Why a run cannot start at a template or a struct."""
     kind = "a template" if unit.template else "a struct"
     fix = "start at a function that asks something or hands off; it may call this file"
     return Fault(ENTRY_TEMPLATE, f"`{unit.name}` is {kind}, not an entry", "a flow", kind, fix)

@@ -5,7 +5,8 @@ from typing import Any
 
 from reinpm.gate import Examination, Gate, not_an_entry
 from reinpm.language import stepper
-from reinpm.language.steps import Step, StepError, error_step
+from reinpm.language.steps import FLAG_HINTS, Hints, Step, StepError, error_step
+from reinpm.language.tree import STRUCT_SUFFIX
 from reinpm.refusal import Refusal
 from resolver.binding import Copy
 from scopes.catalog import Catalog, Program
@@ -20,11 +21,14 @@ class Runnable:
             raise Refusal(examination.program.name, examination.failures)
         self.examination, self.entry = examination, entry
 
-    def step(self, inputs: Mapping[str, object], answers: Mapping[str, object]) -> Step:
+    def step(
+        self, inputs: Mapping[str, object], answers: Mapping[str, object], hints: Hints = FLAG_HINTS
+    ) -> Step:
         """The next step for the answers so far. A wrong input or answer gives an error step."""
-        if fault := not_an_entry(self.entry):
+        if self.entry.template:
+            fault = not_an_entry(self.entry)
             return error_step(StepError(fault.message, fault.fix), answers)
-        return stepper.step(self.entry, inputs, answers)
+        return stepper.step(self.entry, inputs, answers, hints)
 
     def evaluate(self, values: Mapping[str, object]) -> dict[str, Any]:
         """Run the entry function alone, and follow no hand-off."""
@@ -64,7 +68,7 @@ def opening_step(examination: Examination) -> Step | None:
 def function_name(word: str) -> str:
     """The function that a user named, as `ci/fix`, `./ci/fix` or `ci/fix.rein`."""
     name = word.removeprefix("./").removesuffix(".rein")
-    if any(part in ("", ".", "..") for part in name.split("/")) or name.endswith(".struct"):
+    if any(part in ("", ".", "..") for part in name.split("/")) or name.endswith(STRUCT_SUFFIX):
         hint = "give a file's path from the program's root, less `.rein`"
         raise StepError(f"`{word}` is not the name of a function", hint)
     return name

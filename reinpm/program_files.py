@@ -54,11 +54,10 @@ def other_files(copy: Copy) -> Iterator[str]:
 
 def _walk(copy: Copy) -> Iterator[str]:
     """Each folder once. Links come last, so that a folder goes by its own name if it has one."""
-    folders, links = [""], list[str]()
+    folders, links = [("", copy.place)], list[tuple[str, str]]()
     seen: set[str] = set()
     while folders or links:
-        folder = (folders or links).pop()
-        real = os.path.realpath(f"{copy.place}/{folder}") if folder else copy.place
+        folder, real = (folders or links).pop()
         if real in seen or (copy.fetched and not is_inside(real, copy.place)):
             continue
         seen.add(real)
@@ -72,7 +71,8 @@ def _walk(copy: Copy) -> Iterator[str]:
             if not (os.path.isdir(entry) if linked else entry.is_dir()):
                 yield path
             elif _is_walked(copy, path):
-                (links if linked else folders).append(f"{path}/")
+                below = os.path.realpath(entry) if linked else entry.path
+                (links if linked else folders).append((f"{path}/", below))
 
 
 def _folders_above(name: str) -> Iterator[str]:

@@ -26,7 +26,11 @@ def one_line(text: str) -> str:
 
 def to_json(value: object) -> str:
     """One line of JSON, with no spaces to get in the way of `grep`."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+    try:
+        text = encoder.encode(value)
+    except RecursionError:  # from Python 3.12 the fast encoder has a depth limit of its own
+        text = "".join(encoder.iterencode(value))
     if text.isprintable():
         return text
     return re.sub(rf"{UNSAFE}|[\ud800-\udfff]", lambda match: json.dumps(match[0])[1:-1], text)

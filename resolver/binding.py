@@ -15,7 +15,16 @@ from scopes.receipt import drifted_programs
 
 _ECHOES = ("function-missing", "import-inside-program")
 
-PROGRAM_MISSING = rule("program-missing", "fail", "A reachable program is not installed.", _ECHOES)
+PROGRAM_MISSING = rule(
+    "program-missing",
+    "fail",
+    "A reachable program is not installed.",
+    (
+        *_ECHOES,
+        *("argument-repeated", "import-built-in", "import-repeated"),
+        *("import-shadows", "import-unused"),
+    ),
+)
 LOCK_DRIFT = rule(
     "lock-drift",
     "fail",

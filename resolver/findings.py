@@ -75,10 +75,11 @@ class Finding(NamedTuple):
 
 
 def root_causes(findings: Sequence[Finding]) -> list[Finding]:
-    """The findings less their echoes."""
+    """The findings less their echoes. Only a failure hides any, so the verdict stays the same."""
     hidden = {
         (finding.root, echo, finding.fault.subject)
         for finding in findings
+        if finding.level == "fail"
         for echo in finding.fault.rule.supersedes
     }
     return [

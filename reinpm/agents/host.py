@@ -22,6 +22,7 @@ _INSTRUCTIONS = (
     "Rein programs are typed flows that tell an agent what to do next. `rein_programs` lists "
     "them. When one fits the task, call `rein_start`, then `rein_answer` until a step is `done`."
 )
+_GRACE_SECONDS = 5
 
 Incoming = SessionMessage | Exception
 
@@ -47,13 +48,20 @@ async def serve(toolbox: Toolbox) -> None:
         on_call_tool=call_tool,
     )
     onward, messages = anyio.create_memory_object_stream[Incoming]()
-    async with stdio_server() as (lines, replies), anyio.create_task_group() as tasks:
-        tasks.start_soon(_relay, lines, onward, replies)
-        await server.run(messages, replies, server.create_initialization_options())
+    replies, outgoing = anyio.create_memory_object_stream[SessionMessage]()
+    owed: set[object] = set()  # the ids of the requests that have no reply yet
+    async with stdio_server() as (lines, stdout), anyio.create_task_group() as tasks:
+        tasks.start_soon(_relay_in, lines, onward, stdout, owed)
+        tasks.start_soon(_relay_out, outgoing, stdout, owed)
+        async with replies:
+            await server.run(messages, replies, server.create_initialization_options())
 
 
-async def _relay(
-    lines: AsyncIterable[Incoming], onward: ObjectSendStream[Incoming], replies: Any
+async def _relay_in(
+    lines: AsyncIterable[Incoming],
+    onward: ObjectSendStream[Incoming],
+    stdout: Any,
+    owed: set[object],
 ) -> None:
     """Pass messages on. A line that is no JSON gets the error that the SDK does not send."""
     async with onward:
@@ -61,9 +69,26 @@ async def _relay(
             if isinstance(message, ValidationError) and (reason := _why_no_json(message)):
                 error = types.ErrorData(code=types.PARSE_ERROR, message=f"invalid JSON: {reason}")
                 reply = types.JSONRPCError(jsonrpc="2.0", id=None, error=error)
-                await replies.send(SessionMessage(reply))
-            else:
-                await onward.send(message)
+                await stdout.send(SessionMessage(reply))
+                continue
+            match message:
+                case SessionMessage(message=types.JSONRPCRequest() as request):
+                    owed.add(request.id)
+            await onward.send(message)
+        # The SDK drops the replies that are under way once its input ends.
+        with anyio.move_on_after(_GRACE_SECONDS):
+            while owed:
+                await anyio.sleep(0.01)
+
+
+async def _relay_out(
+    outgoing: AsyncIterable[SessionMessage], stdout: Any, owed: set[object]
+) -> None:
+    async with stdout:
+        async for reply in outgoing:
+            await stdout.send(reply)
+            if isinstance(reply.message, types.JSONRPCResponse | types.JSONRPCError):
+                owed.discard(reply.message.id)
 
 
 def _why_no_json(failure: ValidationError) -> str | None:

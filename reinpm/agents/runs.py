@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reinpm.agents.state import Format, locked, restored, state_folder, write_whole
+from reinpm.agents.table.reading import INPUT_FORM
 from reinpm.bundles import read_bundle, write_bundle
 from reinpm.errors import ReinError
-from reinpm.language.steps import Step, StepError, error_step
+from reinpm.language.steps import Hints, Step, StepError, error_step
 from reinpm.launch import Runnable, launch
 from scopes.catalog import Catalog
 
@@ -49,7 +50,7 @@ class Runs:
 
     def start(self, runnable: Runnable, inputs: Mapping[str, object]) -> Step:
         """The first step. A run is saved only if that step waits for an answer."""
-        step = runnable.step(inputs, {})
+        step = runnable.step(inputs, {}, Hints(INPUT_FORM))
         if step["kind"] == "error":
             return step
         id = secrets.token_hex(8)

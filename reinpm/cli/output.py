@@ -41,6 +41,10 @@ def styled(text: str, stream: TextIO | None = None, **style: Any) -> str:
     return click.style(escaped(text), **style) if colour else escaped(text)
 
 
+def width_of(terminal: TextIO) -> int:
+    return os.get_terminal_size(terminal.fileno()).columns or 80
+
+
 def notice(text: str) -> None:
     """Tell the user something that is neither a result nor a failure."""
     _aside("notice", "yellow", text)
@@ -56,7 +60,7 @@ def error(failure: ReinError) -> None:
 def progress(text: str) -> None:
     """Show on a terminal what is being waited for. The next message, or "", wipes it."""
     if sys.stderr.isatty():
-        width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+        width = width_of(sys.stderr) - 1
         sys.stderr.write("\r\x1b[K" + one_line(text)[:width])
         sys.stderr.flush()
 
@@ -70,7 +74,7 @@ def _aside(label: str, colour: str, text: str) -> None:
 def _folded(cell: str, indent: int) -> str:
     from textwrap import wrap
 
-    width = os.get_terminal_size(sys.stdout.fileno()).columns or 80
+    width = width_of(sys.stdout)
     if width - indent >= 24 or not cell:
         return f"\n{' ' * indent}".join(wrap(cell, max(width - indent, 1)))
     return "".join(f"\n    {line}" for line in wrap(cell, max(width - 4, 20)))

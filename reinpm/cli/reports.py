@@ -2,8 +2,9 @@
 
 import os
 import sys
+from unicodedata import combining, east_asian_width
 
-from reinpm.cli.output import styled
+from reinpm.cli.output import styled, width_of
 from reinpm.errors import counted
 from reinpm.operations.checking import Report
 from reinpm.refusal import chain_of
@@ -13,7 +14,7 @@ from resolver.findings import Finding
 
 _LABELS = {"fail": ("error", "red"), "review": ("warning", "yellow")}
 _COLOURS = {"PASS": "green", "REVIEW": "yellow", "FAIL": "red"}
-_EXCERPT_WIDTH = 100
+_AFTER_MARK = 10
 
 
 def print_report(report: Report) -> None:
@@ -38,15 +39,23 @@ def print_report(report: Report) -> None:
 
 
 def _excerpt(finding: Finding, colour: str) -> str:
-    """The source line, with a mark under the place."""
-    from unicodedata import combining, east_asian_width
-
-    at = finding.column - 1
-    start = max(0, at - _EXCERPT_WIDTH + 10)
-    line = finding.excerpt[start : start + _EXCERPT_WIDTH].replace("\t", " ")
-    before = escaped(line[: at - start])
-    width = sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in before)
-    number = str(finding.line)
+    """The source line, with a mark under the place. It is cut to fit: a fold would move that."""
+    number, at, line = str(finding.line), finding.column - 1, finding.excerpt.replace("\t", " ")
+    room = max(width_of(sys.stdout) - len(f"  {number} | "), 2 * _AFTER_MARK)
+    before = _cut(escaped(line[max(0, at - room) : at])[::-1], room - _AFTER_MARK)[::-1]
+    after = _cut(escaped(line[at : at + room + 1]), room - _width(before))
     mark = styled("^", fg=colour, bold=True)
-    shown = before + escaped(line[at - start :])
-    return f"  {number} | {shown}\n  {' ' * len(number)} | {' ' * width}{mark}"
+    return f"  {number} | {before}{after}\n  {' ' * len(number)} | {' ' * _width(before)}{mark}"
+
+
+def _cut(text: str, room: int) -> str:
+    if _width(text) <= room:
+        return text
+    while _width(text) >= room:
+        text = text[:-1]
+    return text + "…"
+
+
+def _width(text: str) -> int:
+    """How many columns a text takes on a terminal."""
+    return sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in text)

@@ -15,7 +15,7 @@ from reinpm.cli.options import (
     with_catalog,
 )
 from reinpm.errors import ReinError
-from reinpm.language.steps import EXIT_CODES, Step, StepError, error_step
+from reinpm.language.steps import EXIT_CODES, FLAG_HINTS, Hints, Step, StepError, error_step
 from reinpm.launch import launch
 
 
@@ -46,7 +46,7 @@ def command(
         else:
             steps.print_step(step, runnable, hint=False)
 
-    step = runnable.step(given, {})
+    step = runnable.step(given, {}, Hints(FLAG_HINTS.input))
     while True:
         show(step)
         if step["kind"] in ("done", "error") or not (line := _read_line(prompt=not as_json)):

@@ -1,6 +1,7 @@
 """Print steps as text, and read the JSON that drives them."""
 
 import json
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -56,7 +57,7 @@ def read_message(data: bytes, what: str, fields: Mapping[str, type]) -> dict[str
     """A JSON object that has only these fields, of these types. A null is as good as absent."""
     form = f"send a JSON object with {listed(fields, 'or')}"
     try:
-        message = json.loads(data, parse_constant=str)
+        message = json.loads(data, parse_constant=_finite, parse_float=_finite)
     except (ValueError, RecursionError) as error:
         raise ReinError(f"{what} is not valid JSON: {error}", form) from None
     if not isinstance(message, dict):
@@ -68,6 +69,13 @@ def read_message(data: bytes, what: str, fields: Mapping[str, type]) -> dict[str
             kind = {dict: "an object", str: "a string", int: "a number"}[fields[name]]
             raise ReinError(f"`{name}` in {what} is not {kind}", f"make it {kind}")
     return {name: value for name, value in message.items() if value is not None}
+
+
+def _finite(number: str) -> float:
+    """An error step repeats the answers, and JSON cannot spell any other number."""
+    if not abs(value := float(number)) <= sys.float_info.max:
+        raise ValueError(f"{number[:40]} is not a finite number")
+    return value
 
 
 def _shell_word(key: str) -> str:

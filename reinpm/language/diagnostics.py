@@ -3,6 +3,7 @@
 from types import TracebackType
 from typing import Self
 
+from reinpm.language.tree import Ref
 from resolver.findings import Fault, Rule
 
 MAX_DIAGNOSTICS = 1000
@@ -23,8 +24,19 @@ class Diagnostics(list[Diagnostic]):
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> bool:
         return kind is _Full
 
-    def add(self, rule: Rule, at: int, message: str, expected: str, actual: str, fix: str) -> None:
-        self.append((at, Fault(rule, message, expected, actual, fix)))
+    def add(
+        self,
+        rule: Rule,
+        at: int,
+        message: str,
+        expected: str,
+        actual: str,
+        fix: str,
+        about: Ref | None = None,
+    ) -> None:
+        """`about` is the call or import at fault, so that a missing program can supersede it."""
+        subject = about.program if about else None
+        self.append((at, Fault(rule, message, expected, actual, fix, subject)))
         if len(self) >= MAX_DIAGNOSTICS:
             raise _Full
 

@@ -69,6 +69,9 @@ def _in_declaration(expected: str, before: list[str], after: list[str]) -> tuple
     if expected.startswith("`export default function`"):
         return _ITEMS.get(found)
     if expected == "`default`":
+        if found == "interface":
+            fix = "drop `export`; in a `.struct.rein` file, write `export default interface`"
+            return "an `interface` is not exported by name", fix
         return "a file has one export, its default", "write `export default`"
     if expected == "a name" and found in KEYWORDS and last not in ("(", "!", "&&", "||"):
         return f"`{found}` is a keyword, not a name", "choose another name"
@@ -76,7 +79,7 @@ def _in_declaration(expected: str, before: list[str], after: list[str]) -> tuple
         types = f"`boolean`, `string`, a union of tags, or a format type ({', '.join(FORMATS)})"
         fix = f"use {types}; a struct parameter is written `({{ a, b }}: Input)`"
         return f"`{found}` is not a type that a parameter or field can have", fix
-    if found == "?":
+    if found == "?" and after[1] in (":", ",", ")"):
         return "nothing is optional in Rein", "remove the `?`"
     if found == "[":
         return "Rein has no arrays", "use a `string` that holds the list"
@@ -97,6 +100,18 @@ def _in_body(expected: str, before: list[str], after: list[str]) -> tuple[str, s
             "a text is in backticks, not quotes",
             f"write `{found[1:-1][:60]}`",
         )
+    if before[-2:] == ["request", "("] and after[1] in ("=", ":"):
+        return "the text of a `request` has no name", "write request(`…`)"
+    if before[-2:] == ["return", "await"]:
+        return "a hand-off is not awaited", "drop `await`"
+    if found == "?":
+        return "Rein has no `? :` or `?.`", "branch with `if`, and return a text in each block"
+    if expected == "a name" and found.startswith(('"', "'")) and after[1].startswith(("==", "!=")):
+        return "a comparison starts with the value", f"write `{after[2]} {after[1]} {found[:60]}`"
+    if expected == "`)`" and found == "=" and after[1].startswith(('"', "'")):
+        return "`=` does not compare", "write `===`"
+    if expected == "a statement" and found == ";":
+        return "this `;` ends no `const` or `return`", "remove it"
     if wants_text and is_name(found):
         return f"`{found}` is a value, not a text", f"put it in backticks as `${{{found}}}`"
     if found.startswith("`") and expected in ("a tag in quotes", "a type", "a struct"):

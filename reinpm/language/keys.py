@@ -23,13 +23,17 @@ class Keys:
         self._entry = entry
         self._start = frozenset({(entry, frozenset[str]())})
         self._reached: dict[frozenset[Entered], Mapping[str, list[Entered]]] = {}
+        self._asked: dict[Entered, Mapping[str, Field]] = {}
 
     def fields(self, key: str) -> list[tuple[Field, Unit]]:
         """What a key could answer: nothing, one field, or one in each copy of a program."""
         *awaits, last = key.split(">")
         label, _, name = last.rpartition(".")
         entered = self.entered(self._inside(awaits), label)
-        return [(f, unit) for unit, given in entered for f in asked(unit, given) if f.name == name]
+        for each in entered:
+            if each not in self._asked:
+                self._asked[each] = {field.name: field for field in asked(*each)}
+        return [(field, each[0]) for each in entered if (field := self._asked[each].get(name))]
 
     def beside(self, key: str) -> list[str]:
         """The keys that are asked behind the same `await`s as this one, or else behind none."""
@@ -89,11 +93,14 @@ def awaited(unit: Unit, name: str) -> Iterator[Entered]:
     return _callees(unit, (work for work in works if isinstance(work, Call)))
 
 
+def entered_by(unit: Unit, call: Call) -> Entered | None:
+    """What a call in a file enters. A template is only text, so it is never entered."""
+    callee = unit.callee(call)
+    return (callee, frozenset(call.arguments)) if callee and not callee.template else None
+
+
 def _callees(unit: Unit, calls: Iterable[Call]) -> Iterator[Entered]:
-    for call in calls:
-        callee = unit.callee(call)
-        if callee and not callee.template:
-            yield callee, frozenset(call.arguments)
+    return filter(None, (entered_by(unit, call) for call in calls))
 
 
 def asked(unit: Unit, given: frozenset[str]) -> Iterator[Field]:

@@ -284,6 +284,8 @@ class _Parser:
                     break
             self.expect(")")
             self.depth -= 1
+        elif ref is None:
+            self.reads.add(name)  # `return value` is one fault, and not an unused value too
         return Call(name, ref, arguments, tuple(strays), at)
 
     def argument(self) -> Argument:

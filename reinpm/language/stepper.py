@@ -8,17 +8,19 @@ from reinpm.errors import listed, nearest
 from reinpm.language.answers import Unfit, Value, accept, as_object, describe
 from reinpm.language.evaluator import Budget, Frame, HandOff, Needs, Said
 from reinpm.language.keys import MAX_ENTRIES, Keys, key_of
-from reinpm.language.steps import Step, StepError, error_step, make_step
+from reinpm.language.steps import Hints, Step, StepError, error_step, make_step
 from reinpm.language.tree import Field
 from reinpm.language.units import Unit
 
 
-def step(entry: Unit, inputs: Mapping[str, object], answers: Mapping[str, object]) -> Step:
+def step(
+    entry: Unit, inputs: Mapping[str, object], answers: Mapping[str, object], hints: Hints
+) -> Step:
     """The question, request, final instruction or error that these answers lead to."""
     walk = _Walk(entry, answers)
     try:
-        walk.check_answers()
-        return walk.start(_checked_inputs(entry, inputs))
+        walk.check_answers(hints)
+        return walk.start(_checked_inputs(entry, inputs, hints))
     except StepError as error:
         return error_step(error, walk.answers, walk.trace)
 
@@ -37,12 +39,12 @@ class _Walk:
         self.answers = dict(answers)
         self.trace: list[str] = []
 
-    def check_answers(self) -> None:
+    def check_answers(self, hints: Hints) -> None:
         keys = Keys(self.entry)
         for key, given in self.answers.items():
             fields = keys.fields(key)
             if not fields:
-                raise self._unknown(key, keys.beside(key))
+                raise self._unknown(key, keys.beside(key), hints)
             errors = []
             for field, unit in fields:
                 try:
@@ -99,10 +101,11 @@ class _Walk:
         folder = shown.origin.folder if shown.origin else None
         return make_step(kind, self.answers, self.trace, **fields, program_dir=folder)
 
-    def _unknown(self, key: str, known: list[str]) -> StepError:
+    def _unknown(self, key: str, known: list[str], hints: Hints) -> StepError:
         name = key.removeprefix(f"{self.entry.name}.")
         if name in self.entry.inputs:
-            return StepError(f"`{name}` is an input", f"give it with `--input {name}=<value>`", key)
+            hint = f"give it with {hints.input.format(name=name, value='<value>')}"
+            return StepError(f"`{name}` is an input", hint, key)
         keys = f"its keys are {listed(known)}" if known else "it asks nothing"
         guess = nearest(key, known[:1000])
         return StepError(f"this program never asks `{key}`; {keys}", guess, key)
@@ -115,16 +118,17 @@ def _accepted(key: str, given: object, field: Field, unit: Unit) -> Value:
         raise StepError(f"`{key}` {unfit}", key=key) from None
 
 
-def _checked_inputs(entry: Unit, given: Mapping[str, object]) -> dict[str, Value]:
+def _checked_inputs(entry: Unit, given: Mapping[str, object], hints: Hints) -> dict[str, Value]:
     unknown = [name for name in given if name not in entry.inputs]
     missing = [name for name in entry.inputs if name not in given]
     if unknown or missing:
         fault = f"has no input {listed(unknown, 'or')}" if unknown else f"needs {listed(missing)}"
         rows = [f"\n  {f.name}: {' '.join(f.description.split())}" for f in entry.inputs.values()]
         takes = "its inputs are:" + "".join(rows) if rows else "it takes none"
-        hint = "give each with `--input NAME=VALUE`" if rows else "leave it out"
+        form = hints.input.format(name="NAME", value="VALUE")
+        hint = f"give each with {form}" if rows else "leave it out"
         if unknown and unknown[0] in (entry.parameters or {}):
-            hint = f"that is a question: `--answer {entry.name}.{unknown[0]}=<value>`"
+            hint = "that is a question: " + hints.answer.format(key=f"{entry.name}.{unknown[0]}")
         raise StepError(f"`{entry.name}` {fault}; {takes}", hint)
     inputs = {}
     for name, field in entry.inputs.items():

@@ -1,7 +1,7 @@
 """The replies of step protocol 1."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from reinpm.errors import ReinError
 
@@ -9,6 +9,16 @@ PROTOCOL_VERSION = 1
 EXIT_CODES = {"done": 0, "error": 1, "question": 2, "request": 3}
 
 Step = dict[str, Any]
+
+
+class Hints(NamedTuple):
+    """How one interface takes values, for the errors that say what to type."""
+
+    input: str  # a format of `name` and `value`
+    answer: str = "leave it out, and the run asks it"  # a format of `key`
+
+
+FLAG_HINTS = Hints("`--input {name}={value}`", "`--answer {key}=<value>`")
 
 
 class StepError(ReinError):

@@ -232,3 +232,36 @@ def test_the_official_inspector_takes_a_run_to_its_end(world):
 
     run = call("rein_start", "name=ship", 'inputs={"version":"1.4"}')["run"]
     assert call("rein_answer", f"run_id={run}", "value=no")["instruction"] == "Finish 1.4 first."
+
+
+def test_a_hint_names_the_arguments_of_the_tool(world):
+    world.write(world.scope, SHIPPING)
+    with hosted(world, "--allow", "step") as host:
+        refusals = [
+            host.refusal("rein_start", name="ship"),
+            host.refusal("rein_start", name="ship", inputs={"ready": "yes"}),
+            host.refusal("rein_step", name="ship", inputs={"ready": "yes"}),
+            host.refusal("rein_step", name="ship", answers={"main.version": "1"}),
+        ]
+    assert [step["message"].partition("hint: ")[2] for step in refusals] == [
+        'give each with `"inputs": {"NAME": "VALUE"}`',
+        "that is a question: leave it out, and the run asks it",
+        'that is a question: `"answers": {"main.ready": <value>}`',
+        'give it with `"inputs": {"version": "<value>"}`',
+    ]
+
+
+def test_calls_that_are_under_way_when_stdin_ends_are_answered(world):
+    world.write(world.scope, SHIPPING)
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    start = {"name": "rein_start", "arguments": {"name": "deploy"}}
+    messages = [
+        {"id": 0, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        *({"id": id, "method": "tools/call", "params": start} for id in range(1, 20)),
+    ]
+    lines = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+    printed = world.rein("serve", "--mcp", input=lines).ok().stdout
+    replies = [json.loads(line) for line in printed.splitlines()]
+    assert sorted(reply["id"] for reply in replies if "result" in reply) == list(range(20))

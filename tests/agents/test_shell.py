@@ -199,3 +199,13 @@ def test_any_line_is_parsed_or_refused_with_a_hint(verb, rest):
         assert parse(f"{verb} {rest}").verb in ("set", "run", "call", "quit")
     except ReinError as error:
         assert error.hint
+
+
+def test_a_hint_says_what_to_type_in_the_shell(world):
+    world.write(world.scope, SHIPPING)
+    lines = "run ship", 'run ship {"ready": "yes"}', 'call step {"name": "ship"}'
+    assert [reply["error"].partition("hint: ")[2] for reply in replies(world, *lines)] == [
+        'give each with `run PROGRAM {"NAME": "VALUE"}`',
+        "that is a question: `set main.ready <value>`",
+        'give each with `"inputs": {"NAME": "VALUE"}`',
+    ]

@@ -58,6 +58,12 @@ def test_a_terminal_gets_the_source_line_with_the_place_marked(world):
     )
 
 
+def test_a_long_source_line_is_cut_to_the_terminal_around_its_mark(world):
+    world.write("project", {"main.rein": saying("x" * 70 + "!" + "y" * 70)})
+    line, mark = on_a_terminal(world, "check", env={"NO_COLOR": "1"}).split("\n")[1:3]
+    assert (len(line), line[mark.index("^")]) == (80, "!")
+
+
 def test_a_terminal_gets_versions_and_sources_in_a_list(world):
     world.write(world.scope / "a", program("a"))
     assert on_a_terminal(world, "list") == "a  1.0.0  -\n"
@@ -128,6 +134,12 @@ def test_tree_shows_a_programs_calls_once_and_marks_the_missing(diamond):
     )
     [gone] = diamond.rein("tree", "base", "--json").json["calls"]
     assert (gone["name"], gone["missing"], gone["calls"]) == ("gone", True, [])
+
+
+def test_the_deepest_tree_is_one_json_document(world):
+    world.write(world.scope, {f"p{n}/main.rein": calling(f"p{n + 1}") for n in range(1999)})
+    printed = world.rein("tree", "p0", "--json").ok().stdout
+    assert printed.endswith('"calls":[' + "]}" * 2000 + "\n")
 
 
 def test_why_gives_one_chain_for_each_program(diamond):

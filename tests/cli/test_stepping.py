@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.agents.programs import SHIPPING
 from tests.world import calling, saying
 
 RELEASE = ("release", "--input", "version=2.0.0")
@@ -105,3 +106,16 @@ def test_eval_runs_one_function(examples, args, code, expected):
     result = examples.rein("eval", "--flow", "release", "--json", *args)
     assert result.code == examples.rein("eval", "--flow", "release", *args).code == code
     assert expected.items() <= result.json.items()
+
+
+@pytest.mark.parametrize("number", ["1e999", "NaN"])
+def test_a_number_that_json_cannot_spell_is_not_echoed(examples, number):
+    result = examples.rein("step", "release", "--stdin", input=f'{{"answers":{{"a":{number}}}}}')
+    assert result.refused("not a finite number").json["answers"] == {}
+
+
+def test_a_hint_names_only_flags_that_the_command_has(world):
+    world.write(world.scope, SHIPPING)
+    world.rein("step", "ship", "--input", "ready=yes").refused("`--answer main.ready=<value>`")
+    world.rein("run", "ship", "--input", "ready=yes").refused("the run asks it")
+    world.rein("run", "ship").refused("`--input NAME=VALUE`")

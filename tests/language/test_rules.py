@@ -6,9 +6,10 @@ import os
 import pytest
 
 from reinpm.audit import all_rules
+from reinpm.refusal import Refusal
 from resolver.findings import CATALOGUE
 from tests.world import calling, program, saying
-from tests.world.in_process import findings, function, rules
+from tests.world.in_process import findings, function, rules, runnable
 
 FLAG = "/** Is it? */ flag: boolean"
 KIND = '/** Which? */ kind: "a" | "b"'
@@ -340,6 +341,9 @@ def test_a_link_in_a_fetched_program_stays_inside_it(target, expected, tmp_path)
             ["manifest-invalid"],
         ),
         (main("\u202ereturn `Go.`;"), ["hidden-text"]),
+        (main(head='import lint from "lint";\n' * 2), ["program-missing"]),
+        (main("return @lint(a=`b`, a=`c`);"), ["program-missing"]),
+        (main("return kind;", KIND), ["built-in-unknown"]),
     ],
 )
 def test_a_root_cause_is_reported_without_its_echoes(files, expected, tmp_path):
@@ -372,12 +376,55 @@ def test_a_root_cause_is_reported_without_its_echoes(files, expected, tmp_path):
         (main("return `${a + b}`;"), "holds one name"),
         (main("return @./next.rein;"), "write `@./next`"),
         (main("return @./next({ a: `b` });"), "`name=value`"),
+        (main("return await @./next;"), "drop `await`"),
+        (main("return flag ? `A` : `B`;", FLAG), "branch with `if`"),
+        (main(head=PAIR.replace("flag:", "flag?:")), "nothing is optional"),
+        (main(head=f"export {PAIR}"), "drop `export`"),
+        (main(ASK.replace("(`", "(text=`") + "return `Go.`;"), "has no name"),
+        (main(BRANCH.replace("flag", '"a" === kind'), KIND), 'write `kind === "a"`'),
+        (main(BRANCH.replace("flag", 'kind = "a"'), KIND), "write `===`"),
+        (main(BRANCH.replace("}", "};"), FLAG), "remove it"),
         (main(parameter="/** N. */ count: number"), "`number` is not a type"),
     ],
 )
 def test_a_habit_from_typescript_gets_its_own_advice(files, advice, tmp_path):
     [finding] = findings(tmp_path, files)
     assert advice in f"{finding.fault.message} {finding.fault.fix}"
+
+
+@pytest.mark.parametrize(
+    ("call", "failure"),
+    [
+        (main("return @lint/gone;"), "function-missing"),
+        (main("return fix;", head='import fix from "lint/fix";\n'), "import-inside-program"),
+    ],
+)
+def test_a_review_finding_hides_no_failure(call, failure, tmp_path):
+    files = calls_into_lint("fix") | call | {"package.json": {}}
+    assert set(rules(tmp_path, files)) == {"name-unbound", failure}
+    with pytest.raises(Refusal, match=failure):
+        runnable(tmp_path, files)
+
+
+def test_a_missing_program_hides_nothing_about_another(tmp_path):
+    assert rules(tmp_path, imports(IMPORT, "return @lint;")) == [
+        "import-unused",
+        "program-missing",
+        "function-unreachable",
+    ]
+
+
+def test_a_call_to_a_program_whose_entry_is_a_struct_is_refused(tmp_path):
+    lint = beside("lint", {"rein.json": {"entry": "a.struct.rein"}, "a.struct.rein": SHARED})
+    with pytest.raises(Refusal, match="entry-template"):
+        runnable(tmp_path, main("return @lint;") | lint)
+
+
+@pytest.mark.parametrize(("folder", "wanted"), [("", []), ("src/", []), ("ci/", ["next.rein"])])
+def test_the_callee_of_an_entry_sits_at_the_root_or_beside_it(folder, wanted, tmp_path):
+    files = {"rein.json": {"entry": "src/go.rein"}, "src/go.rein": calling(f"../{folder}next")}
+    found = findings(tmp_path, files | {f"{folder}next.rein": NEXT})
+    assert [finding.fault.expected for finding in found] == wanted
 
 
 def test_positions_count_characters_from_one(tmp_path):

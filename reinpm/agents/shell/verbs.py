@@ -9,13 +9,15 @@ from reinpm.agents.shell.grammar import VERBS, Line, usage
 from reinpm.agents.table import OPERATIONS
 from reinpm.errors import ReinError, listed, nearest
 from reinpm.language.keys import Keys
-from reinpm.language.steps import Step
+from reinpm.language.steps import Hints, Step
 from reinpm.launch import Runnable, launch
 from reinpm.operations.checking import Report, check
 from reinpm.operations.listing import scope_of
 from reinpm.operations.showing import show
 
 SUBJECTS = ("vars", "graphs", "status")
+
+_HINTS = Hints('`run PROGRAM {{"{name}": "{value}"}}`', "`set {key} <value>`")
 
 
 class Stepped(NamedTuple):
@@ -59,7 +61,7 @@ class Shell:
         runnable = self._session.on(name, launch)
         keys = Keys(runnable.entry)
         asked = {key: value for key, value in self.answers.items() if keys.fields(key)}
-        step = _unless_error(runnable.step(inputs, asked))
+        step = _unless_error(runnable.step(inputs, asked, _HINTS))
         self.waiting = step if "key" in step else None
         return Stepped(step, runnable, [key for key in self.answers if key not in asked])
 
@@ -136,7 +138,5 @@ class Shell:
 def _unless_error(step: Step) -> Step:
     if step["kind"] == "error":
         message, _, hint = step["message"].partition("\nhint: ")
-        if "`--input" in hint:
-            hint = 'give the inputs as a JSON object, such as {"name": "value"}'
         raise ReinError(message, hint or None)
     return step

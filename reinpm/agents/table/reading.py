@@ -4,12 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from reinpm.agents.operation import Operation, Parameter
+from reinpm.language.steps import Hints
 
 if TYPE_CHECKING:
     from reinpm.agents.session import Session
 
 NAME = Parameter("A program's name, or the path of its folder or .rein file.", required=True)
 INPUTS = Parameter("The inputs of the program's entry, by name. Each is a string.", ("object",))
+INPUT_FORM = '`"inputs": {{"{name}": "{value}"}}`'
+
+_HINTS = Hints(INPUT_FORM, '`"answers": {{"{key}": <value>}}`')
 
 
 def _list(session: "Session", patterns: Sequence[str] = (), all: bool = False) -> Any:
@@ -42,7 +46,7 @@ def _step(
     from reinpm.launch import launch
 
     runnable = session.on(name, lambda catalog, program: launch(catalog, program, entry))
-    return runnable.step(inputs or {}, answers or {})
+    return runnable.step(inputs or {}, answers or {}, _HINTS)
 
 
 def _describe(session: "Session", name: str, function: str | None = None) -> Any:

@@ -90,8 +90,8 @@ def _names(call: Call, callee: Unit, values: Values) -> None:
 
 def _stray(call: Call, stray: Argument, callee: Unit | None, values: Values) -> None:
     if stray.name:
-        message = f"`{stray.name}` is given twice"
-        values.found.add(ARGUMENT_REPEATED, stray.at, message, "one value", "two", "remove one")
+        message, fix = f"`{stray.name}` is given twice", "remove one"
+        values.found.add(ARGUMENT_REPEATED, stray.at, message, "one value", "two", fix, call.ref)
     elif callee:
         free = (f"{name}=…" for name in callee.parameters or ["name"] if name not in call.arguments)
         message = f"an argument of `{call.name}` has no name"
@@ -117,7 +117,7 @@ def _argument(argument: Argument, parameter: Field | None, values: Values) -> No
     wanted = parameter.type
     if kind == wanted.kind == "union" and isinstance(value, Tag):
         values.member(value, wanted, parameter.name)
-    elif kind != wanted.kind or (members and not members.keys() <= wanted.members.keys()):
+    elif kind != wanted.kind or (members and not values.all_fit(members, wanted.members)):
         actual = listed(members, "or", '"') if members else _KINDS[kind]
         message = f"`{parameter.name}` takes {spelled(wanted)}, not {actual}"
         fix = _FIXES[wanted.kind]

@@ -3,27 +3,25 @@
 from collections.abc import Iterable, Iterator
 
 from reinpm.language.diagnostics import Diagnostic
+from reinpm.language.keys import Entered, entered_by
 from reinpm.language.tree import Await, Block, Call, Comparison, Condition, If, Logic, Read, Switch
 from reinpm.language.units import Unit
 from resolver.findings import Fault, rule
 
 CYCLE = rule("cycle", "review", "A cycle of references has no question or request on it.")
 
-# A function, as it is entered with these parameters given.
-_Entered = tuple[Unit, frozenset[str]]
-
 
 def check(units: Iterable[Unit]) -> Iterator[tuple[Unit, Diagnostic]]:
     """A diagnostic at the call that closes each such cycle."""
-    finished: set[_Entered] = set()
+    finished: set[Entered] = set()
     for unit in units:
         for call in _calls(unit):
-            start = _entered(unit, call)
+            start = entered_by(unit, call)
             path = {start: _unasked(*start)} if start and start not in finished else {}
             while path:
                 current, calls = next(reversed(path.items()))
                 onward = next(calls, None)
-                target = _entered(current[0], onward) if onward else None
+                target = entered_by(current[0], onward) if onward else None
                 if onward is None:
                     finished.add(path.popitem()[0])
                 elif target in path:
@@ -43,11 +41,6 @@ def _calls(unit: Unit) -> list[Call]:
         return []
     awaited = [s.work for s in unit.function.awaits if s.is_call and isinstance(s.work, Call)]
     return [*unit.function.returned_calls, *awaited]
-
-
-def _entered(unit: Unit, call: Call) -> _Entered | None:
-    callee = unit.follow(call.ref) if call.ref else None
-    return (callee, frozenset(call.arguments)) if callee and callee.function else None
 
 
 def _unasked(unit: Unit, given: frozenset[str]) -> Iterator[Call]:

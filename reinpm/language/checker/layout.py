@@ -49,9 +49,11 @@ def _callees(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
 
 def _misplaced(unit: Unit, caller: Unit, entry: Unit, units: Mapping[str, Unit]) -> Fault | None:
     leaf = basename(unit.name)
-    wanted = join(dirname(entry.name) if caller is entry else caller.name, leaf)
+    if caller is entry and dirname(unit.name) == dirname(entry.name):
+        return None
+    wanted = leaf if caller is entry else join(caller.name, leaf)
     # A main.rein would turn the folder into another program, and `target` is never read.
-    if wanted in units or leaf == "main" or basename(caller.name) == "target":
+    if wanted in units or leaf == "main" or basename(dirname(wanted)) == "target":
         return None
     return Fault(
         FUNCTION_MISPLACED,

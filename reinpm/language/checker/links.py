@@ -4,7 +4,7 @@ from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.references import is_struct, leaves_root
 from reinpm.language.tree import File, Import, Ref
 from reinpm.language.units import BUILT_INS, Unit
-from resolver.findings import Fault, rule
+from resolver.findings import rule
 
 FUNCTION_MISSING = rule("function-missing", "fail", "A referenced function or struct is not there.")
 REFERENCE_OUTSIDE = rule("reference-outside", "fail", "A reference leaves the program's root.")
@@ -20,15 +20,15 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
     references(unit, file.references, found)
     seen: dict[tuple[str, bool], Import] = {}
     for imported in file.imports:
-        name, at = imported.name, imported.at
+        name, at, ref = imported.name, imported.at, imported.ref
         rename = f"import it under another name: `{{ {imported.declared or name} as other }}`"
-        if seen.setdefault((name, is_struct(imported.ref)), imported) is not imported:
-            found.add(
-                IMPORT_REPEATED, at, f"`{name}` is imported twice", "a new name", name, rename
-            )
+        if seen.setdefault((name, is_struct(ref)), imported) is not imported:
+            message = f"`{name}` is imported twice"
+            found.add(IMPORT_REPEATED, at, message, "a new name", name, rename, ref)
         elif name in BUILT_INS or name == "request":
             fix = f"a built-in needs no import; if this is another function, {rename}"
-            found.add(IMPORT_BUILT_IN, at, f"`{name}` is a built-in", "another name", name, fix)
+            message = f"`{name}` is a built-in"
+            found.add(IMPORT_BUILT_IN, at, message, "another name", name, fix, ref)
         else:
             _import(unit, imported, found)
 
@@ -49,7 +49,7 @@ def references(unit: Unit, refs: tuple[Ref, ...], found: Diagnostics) -> None:
         else:
             message = f"`{ref.written}` is not there: this program has no {file}"
             fix = f"correct the path, or create {file} (no folder on its way may hold a main.rein)"
-        found.append((ref.at, Fault(FUNCTION_MISSING, message, file, "no file", fix, ref.program)))
+        found.add(FUNCTION_MISSING, ref.at, message, file, "no file", fix, ref)
 
 
 def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
@@ -57,8 +57,7 @@ def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
     if ref.program and ref.path:
         message = f"the import {ref.written} goes inside another program"
         fix = f'import "{ref.program}", or write `@{ref.program}/{ref.path}` where it is used'
-        fault = Fault(IMPORT_INSIDE_PROGRAM, message, f'"{ref.program}"', ref.written, fix)
-        found.append((ref.at, fault._replace(subject=ref.program)))
+        found.add(IMPORT_INSIDE_PROGRAM, ref.at, message, f'"{ref.program}"', ref.written, fix, ref)
         return
     target = unit.follow(ref)
     if target is None or imported.declared is None:

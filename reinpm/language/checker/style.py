@@ -70,14 +70,16 @@ def _fields(file: File) -> Iterator[Field]:
 def _imports(unit: Unit, file: File, fields: list[Field], found: Diagnostics) -> None:
     for unused in file.unused_imports:
         message = f"the import `{unused.name}` is never used"
-        found.add(IMPORT_UNUSED, unused.at, message, "a use", "none", "remove the import")
+        found.add(
+            IMPORT_UNUSED, unused.at, message, "a use", "none", "remove the import", unused.ref
+        )
     taken = {field.name for field in fields}.union(unit.structs, unit.parameters or ())
-    for imported in file.imports:
-        if imported.name in taken:
-            kind = "struct" if is_struct(imported.ref) else "function"
-            message = f"the imported {kind} `{imported.name}` has the name of something else here"
+    for name, _, ref, at in file.imports:
+        if name in taken:
+            kind = "struct" if is_struct(ref) else "function"
+            message = f"the imported {kind} `{name}` has the name of something else here"
             fix = "rename one; an import takes `as`"
-            found.add(IMPORT_SHADOWS, imported.at, message, "its own name", imported.name, fix)
+            found.add(IMPORT_SHADOWS, at, message, "its own name", name, fix, ref)
 
 
 def _unused(unit: Unit, file: File, function: Function, found: Diagnostics) -> None:

@@ -1,5 +1,7 @@
 """Check each read of a value: that it is in scope, and of a type that its place takes."""
 
+from collections.abc import Mapping
+
 from reinpm.errors import listed
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.tree import (
@@ -39,6 +41,7 @@ class Values:
     def __init__(self, unit: Unit, function: Function, found: Diagnostics) -> None:
         self.unit, self.function, self.found = unit, function, found
         self.types: dict[str, Type | None] = {}
+        self._fitting: dict[tuple[int, int], bool] = {}
         if isinstance(function.parameter, Braces):
             self.types = dict.fromkeys(read.name for read in function.parameter.names)
         for name, parameter in (unit.parameters or {}).items():
@@ -108,6 +111,13 @@ class Values:
             self.found.add(
                 TAG_UNKNOWN, tag.at, message, members, f'"{tag.value}"', f"use {members}"
             )
+
+    def all_fit(self, members: Mapping[str, Tag], wanted: Mapping[str, Tag]) -> bool:
+        """Whether one union lies within another. Two are compared once, however many calls."""
+        pair = id(members), id(wanted)
+        if pair not in self._fitting:
+            self._fitting[pair] = members is wanted or members.keys() <= wanted.keys()
+        return self._fitting[pair]
 
     def _unknown(self, read: Read) -> None:
         message = f"there is no parameter or answer `{read.name}`"
