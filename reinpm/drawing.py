@@ -1,5 +1,6 @@
 """Write a graph as Mermaid, DOT or JSON, and have Graphviz draw it. Labels stay plain text."""
 
+import re
 import textwrap
 from typing import Any
 
@@ -16,6 +17,8 @@ _MERMAID_SHAPES = {
     "done": ('("', '")'),
     "program": ('[["', '"]]'),
 }
+# Even in quotes, `_a_` is emphasis, and a line that holds `direction LR` is that statement.
+_MERMAID_MARK = r"""["#$%&*<>[\\\]`{|}:;]|(?<![^\W_])_|d(?=irection\s+(?:TB|TD|BT|RL|LR))"""
 _MERMAID_ARROWS = {"flow": "-->", "handoff": "==>", "call": "-.->", "template": "-.-"}
 _DOT_NODES = {
     "function": 'shape=box, style="filled,bold", fillcolor="#dbeafe"',
@@ -84,7 +87,7 @@ def _wrapped(label: str) -> list[str]:
 
 def _mermaid_text(label: str) -> str:
     def coded(line: str) -> str:
-        return "".join(f"#{ord(c)};" if c in '"#$%&*<>[\\]`{|}:;' else c for c in line)
+        return re.sub(_MERMAID_MARK, lambda match: f"#{ord(match[0])};", line)
 
     return "<br/>".join(map(coded, _wrapped(label))) or " "
 

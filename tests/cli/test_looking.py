@@ -99,6 +99,11 @@ def test_a_text_stays_text_in_mermaid_and_dot(world):
     assert dot in world.rein("graph", "--format=dot").stdout
 
 
+def test_words_that_mermaid_would_obey_stay_text(world):
+    world.write("project", {"main.rein": saying("Set direction LR in _a_ and b_c")})
+    assert 'n1("Set #100;irection LR in #95;a_ and b_c")' in world.rein("graph").ok().stdout
+
+
 @pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
 def test_graphviz_draws_the_text_as_it_is(world):
     world.write("project", {"main.rein": saying(AWKWARD)})
