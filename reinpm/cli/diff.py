@@ -32,7 +32,7 @@ def command(name: str, globally: bool, latest: bool, as_json: bool) -> None:
         _print(found)
     else:
         output.say(f"an update would not change `{name}`")
-        if not latest:
+        if found.ranged and not latest:
             output.notice(f"`rein diff {name} --latest` looks past its range")
 
 

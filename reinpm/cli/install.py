@@ -6,7 +6,6 @@ import click
 
 from reinpm.cli.changing import REPORTER, force_option, print_changes
 from reinpm.cli.options import example, global_option
-from reinpm.errors import ReinError
 
 
 class _PassingFlags(click.Command):
@@ -53,8 +52,10 @@ def command(
     """
     cwd, flags = os.getcwd(), ctx.meta["flags"]
     if sources and frozen:
-        raise ReinError("--frozen cannot add a source", "leave out --frozen, or the source")
-    if sources or name is not None:
+        raise click.UsageError("--frozen cannot add a source; leave out one or the other")
+    if name is not None and len(sources) != 1:
+        raise click.UsageError("--as names one source; for several, write each as NAME@SOURCE")
+    if sources:
         from reinpm.install.install import install
 
         changes = install(

@@ -65,6 +65,14 @@ def keep_tarballs(stage: str, specs: Mapping[str, str], lost: Mapping[str, Stand
             shutil.copyfile(path, kept)
 
 
+def is_as_kept(project: str, name: str, tarball: str) -> bool:
+    """Whether a local tarball is still the one that a name was installed from."""
+    from filecmp import cmp
+
+    kept = _kept(project, name)
+    return os.path.isfile(kept) and cmp(kept, tarball, shallow=False)
+
+
 @contextmanager
 def standing_in(stage: str, stand_ins: Mapping[str, StandIn]) -> Iterator[dict[str, str]]:
     """While pnpm runs, let kept copies take the place of lost sources. Yields their specs."""
@@ -96,8 +104,8 @@ def put_back(installed: str, staged: str) -> bool:
     return True
 
 
-def _kept(stage: str, name: str) -> str:
-    return f"{stage}/{_KEPT}/{name.replace('/', '+')}.tgz"
+def _kept(project: str, name: str) -> str:
+    return f"{project}/{_KEPT}/{name.replace('/', '+')}.tgz"
 
 
 def _matches(tarball: str, lock: bytes) -> bool:

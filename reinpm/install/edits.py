@@ -30,6 +30,11 @@ class Edits(NamedTuple):
         return " > ".join(self.routes[0])
 
     @property
+    def names(self) -> list[str]:
+        """As `name`, but each alias of a program, since those of one version share a folder."""
+        return [route[0] for route in self.routes if len(route) == 1] or [self.name]
+
+    @property
     def written(self) -> list[str]:
         """The files that hold a person's work, as a missing one does not."""
         return [path for path, kind in self.files.items() if kind != "missing"]
@@ -89,7 +94,7 @@ def refusal(endangered: Sequence[Edits]) -> ReinError:
         lines[_MOST_SHOWN:] = [
             f"  and {len(lines) - _MOST_SHOWN:,} more, which `rein verify` lists"
         ]
-    names = listed(edits.name for edits in endangered)
+    names = listed(name for edits in endangered for name in edits.names)
     return ReinError(
         "\n".join([f"this would destroy local edits to {names}", *lines]),
         "add --force to save a copy of the edited files and go ahead",

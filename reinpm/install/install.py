@@ -34,7 +34,7 @@ def install(
 ) -> list[Change]:
     """Install all of the sources or none. `name` is the local name for a single one."""
     if name is not None and len(sources) != 1:
-        raise ReinError("--as names one source", "write each as NAME@SOURCE, or install them apart")
+        raise ReinError("a local name is for one source", "write each as NAME@SOURCE")
     requests = list(dict.fromkeys(parse_source(source, cwd, name) for source in sources))
     scope = scope_to_change(cwd, globally)
     live = live_folder(scope)

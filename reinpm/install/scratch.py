@@ -89,7 +89,7 @@ def not_a_program(shown: str, program: Program) -> ReinError:
 
 def _resolved(request: Request, program: Program, flags: Flags) -> Resolved:
     if fault := program.manifest.fault:
-        raise ReinError(f"cannot install {request.shown}: its {program.warning}", fault.fix)
+        raise ReinError(f"cannot fetch {request.shown}: its {program.warning}", fault.fix)
     if program.absent:
         raise not_a_program(request.shown, program)
     source, manifest = request.source, program.manifest

@@ -127,12 +127,12 @@ def _local_spec(scheme: str, typed: str, cwd: str, shown: str) -> str:
         return f"{scheme}:{path}"
     if not path.endswith(TARBALL_SUFFIXES):
         raise ReinError(
-            f"cannot install {shown}: it is neither a folder nor a tarball",
+            f"cannot fetch {shown}: it is neither a folder nor a tarball",
             "give the program's folder, or a .tgz of it",
         )
     if "#" in path:
         raise ReinError(
-            f"cannot install {shown}: pnpm reads no tarball whose path has a #", "move it"
+            f"cannot fetch {shown}: pnpm reads no tarball whose path has a #", "move it"
         )
     return f"file:{path}"
 
@@ -150,7 +150,7 @@ def _existing(typed: str, cwd: str, shown: str) -> str:
     path = os.path.realpath(os.path.join(cwd, os.path.expanduser(typed)))
     if not typed or not os.path.exists(path):
         raise ReinError(
-            f"cannot install {shown}: {path if typed else 'the path'} does not exist",
+            f"cannot fetch {shown}: {path if typed else 'the path'} does not exist",
             "check the path; it is read from the working directory",
         )
     return path

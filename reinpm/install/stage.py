@@ -137,9 +137,10 @@ class Stage:
             paths = [path for path in paths if path not in MANIFEST_FILES]
         for new in {places[route] for route in kept} & self.renewed:
             carry(edits, paths, f"{self.path}/{new}")
-        replaced = not kept or any(len(route) == 1 for route in places.keys() - kept)
-        if edits.written and (replaced or broken):
-            self.endangered.append(edits)
+        # Of the aliases that share a folder, those that move are the ones to name.
+        moved = [route for route in edits.routes if len(route) == 1 and route not in kept]
+        if edits.written and (moved or not kept or broken):
+            self.endangered.append(edits._replace(routes=moved or edits.routes))
 
     def _programs(self, plan: Plan) -> frozenset[str]:
         shelf, known = Shelf(self.scope), self.holdings.programs or frozenset()

@@ -25,7 +25,7 @@ _ATTEMPTS = 5
 
 def transact(scope: Scope, planner: Planner, pnpm: Pnpm, cwd: str, force: bool) -> list[Change]:
     """Carry out a plan, whole or not at all, and return what changed."""
-    with _locked(scope, pnpm.reporter) as scope:
+    with _locked(scope, pnpm.reporter, "change") as scope:
         for _ in range(_ATTEMPTS):
             with _new_stage(scope) as stage:
                 try:
@@ -55,7 +55,7 @@ def transact(scope: Scope, planner: Planner, pnpm: Pnpm, cwd: str, force: bool) 
 @contextmanager
 def rehearse(scope: Scope, planner: Planner, pnpm: Pnpm) -> Iterator[Scope]:
     """The scope as a plan would leave it. Nothing is judged, and nothing goes live."""
-    with _locked(scope, pnpm.reporter) as scope, _new_stage(scope) as stage:
+    with _locked(scope, pnpm.reporter, "try out a change in") as scope, _new_stage(scope) as stage:
         plan = planner(read_shelf(scope))
         if plan:
             stage.build(plan, pnpm, force=False)
@@ -63,7 +63,7 @@ def rehearse(scope: Scope, planner: Planner, pnpm: Pnpm) -> Iterator[Scope]:
 
 
 @contextmanager
-def _locked(scope: Scope, reporter: Reporter) -> Iterator[Scope]:
+def _locked(scope: Scope, reporter: Reporter, verb: str) -> Iterator[Scope]:
     live = live_folder(scope)
     try:
         with folder_lock(scope.path, reporter, f"finish changing {scope.path}"):
@@ -75,7 +75,7 @@ def _locked(scope: Scope, reporter: Reporter) -> Iterator[Scope]:
             yield scope_at(scope.kind, scope.path)
     except OSError as error:
         raise ReinError(
-            f"cannot change {scope.path}: {error.strerror or error}{_where(error, live)}",
+            f"cannot {verb} {scope.path}: {error.strerror or error}{_where(error, live)}",
             "check that it is a folder that you may write, on a disk with room",
         ) from None
 

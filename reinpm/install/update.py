@@ -8,6 +8,7 @@ from functools import partial
 
 from reinpm.errors import ReinError, listed
 from reinpm.install.changes import Change
+from reinpm.install.copies import is_as_kept
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import Resolved, npm_spec, resolve
 from reinpm.install.sources import Request
@@ -62,12 +63,22 @@ def _plan(cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, shelf: Shelf
                 raise ReinError(f"cannot update: {lost}", "put it back, or install another source")
             pnpm.reporter.notice(f"{lost}; it stays as it is")
             continue
+        if is_local and _waits_on_source(shelf, name) and is_as_kept(live, name, source.identity):
+            continue
         requests.append(request)
     if not requests:
         return None
     fresh = [_within(each, shelf.specs[each.name], live) for each in resolve(requests, pnpm, live)]
     specs = {**shelf.specs, **{each.name: each.spec for each in fresh}}
     return Plan("update", listed(names) if names else "the programs", specs, fresh)
+
+
+def _waits_on_source(shelf: Shelf, name: str) -> bool:
+    """Whether only new files at its source could change a program."""
+    program = shelf.installed(name)
+    if program is None or program.warning or name in shelf.drifted:
+        return False
+    return not program.manifest.dependencies
 
 
 def _request(name: str, spec: str, live: str, latest: bool, pnpm: Pnpm) -> Request:

@@ -37,8 +37,9 @@ def verify(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -> 
             ):
                 holdings.learn(project, Pnpm(None if globally else cwd, reporter))
         found = [
-            Difference(edits.name, file, kind, f"{edits.folder}/{file}")
+            Difference(name, file, kind, f"{edits.folder}/{file}")
             for edits in holdings.edits.values()
+            for name in edits.names
             for file, kind in edits.files.items()
         ]
         named = {difference.program for difference in found}

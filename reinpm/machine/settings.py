@@ -61,8 +61,12 @@ def _editing() -> Iterator[MutableMapping[str, Any]]:
     import tomlkit
 
     path = config_path()
-    with folder_lock(os.path.dirname(path), SILENT, "change the settings"):
-        read_config()  # refuses a broken file, or one of a newer format
-        document = tomlkit.parse(read_text(path) or f"version = {FORMAT_VERSION}\n")
-        yield document
-        save_text(path, tomlkit.dumps(document))
+    try:
+        with folder_lock(os.path.dirname(path), SILENT, "change the settings"):
+            read_config()  # refuses a broken file, or one of a newer format
+            document = tomlkit.parse(read_text(path) or f"version = {FORMAT_VERSION}\n")
+            yield document
+            save_text(path, tomlkit.dumps(document))
+    except OSError as error:
+        hint = "check that you may write its folder, or set XDG_CONFIG_HOME to another"
+        raise ReinError(f"cannot write {path}: {error.strerror}", hint) from None

@@ -7,7 +7,14 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from reinpm.pnpm import settings
-from reinpm.pnpm.failures import STALE_LOCK, PnpmFailure, explain, no_answer, without_secrets
+from reinpm.pnpm.failures import (
+    RELOCK,
+    STALE_LOCK,
+    PnpmFailure,
+    explain,
+    no_answer,
+    without_secrets,
+)
 from reinpm.pnpm.git import Credential, Git, locked_as_typed, remote_url
 from reinpm.pnpm.locate import find_pnpm
 from reinpm.pnpm.process import supervise, timeout
@@ -75,6 +82,12 @@ class Pnpm:
 
     def restore(self, project: str, specs: Iterable[str], failed: str, frozen: bool) -> None:
         """Install what the lock file names. Unless `frozen`, one that is behind is brought up."""
+        # Frozen, pnpm would read past the marks of a merge, and leave them in the file.
+        if re.search(rb"(?m)^<{7}", committed_files(project)[1]):
+            if frozen:
+                raise PnpmFailure(failed, "the lock file has a merge conflict", RELOCK)
+            self.install(project, specs, failed)
+            return
         try:
             self.install(project, specs, failed, frozen=True)
         except PnpmFailure as failure:

@@ -10,11 +10,13 @@ from reinpm.pnpm.process import Finished, timeout
 from resolver.identity import without_credentials
 
 STALE_LOCK = r"OUTDATED_LOCKFILE|NO_LOCKFILE|LOCKFILE_CONFIG_MISMATCH"
+RELOCK = "run `rein install` without --frozen, and commit the lock file"
 
 _PREAMBLE = (
     r"^\s*(Error:)?[\s\u00d7│╰─▶]*(ERR_PNPM_\w+)?\s*"
     r"(installing dependencies: |Failed to resolve dependency( tree)?: )*"
 )
+_SCRATCH_ALIAS = r"(?<!\S)source-\d+@(?=[a-z+]+:)"  # what a source is fetched as, to learn its name
 _WAIT = "check the address and your network; if the server is only slow, raise REIN_TIMEOUT"
 
 # What pnpm or git says, what that means, and the way out. The first match wins.
@@ -31,11 +33,7 @@ _CAUSES = (
         "a tarball does not match its integrity hash",
         "ask its author why it changed; if you trust the new one, `rein update` that program",
     ),
-    (
-        STALE_LOCK,
-        "the lock file does not match package.json",
-        "run `rein install` without --frozen, and commit the lock file",
-    ),
+    (STALE_LOCK, "the lock file does not match package.json", RELOCK),
     (
         r"BROKEN_LOCKFILE|LOCKFILE_MISSING_DEPENDENCY|LOCKFILE_BREAKING_CHANGE",
         "the lock file cannot be used",
@@ -181,7 +179,7 @@ def _report(done: Finished) -> str:
         wanted = f"\nFailed to resolve {package['name']}@" if package.get("name") else ""
         return f"{event.get('code', '')} {error.get('message', '')}{wanted}"
     lines = f"{done.stderr}\n{done.stdout}".splitlines()
-    return "\n".join(line for line in lines if not line.startswith('{"time"'))
+    return "\n".join(line for line in lines if not line.startswith(('{"time"', "npm warn")))
 
 
 def _essence(said: str) -> list[str]:
@@ -189,4 +187,4 @@ def _essence(said: str) -> list[str]:
     lines = (re.sub(_PREAMBLE, "", line).strip() for line in said.splitlines())
     echoes = ("Failed to resolve source-", "Please make sure", "and the repository exists")
     kept = [line for line in lines if line and not line.startswith(echoes) and line[-1] != "@"]
-    return [line[:400] for line in kept[:4]]
+    return [re.sub(_SCRATCH_ALIAS, "", line)[:400] for line in kept[:4]]

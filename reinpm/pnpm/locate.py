@@ -58,7 +58,8 @@ def _on_path(cause: str, reporter: Reporter) -> str:
             lack = f"{found} is pnpm {version}, older than {OLDEST}"
         except InvalidVersion:
             lack = f"{found} does not run"
+    mend = "mend that" if shutil.which("npm") else "install npm (it comes with Node.js)"
     raise ReinError(
         f"rein needs pnpm to install: {lack}, and {cause}",
-        f"install npm (it comes with Node.js) or pnpm {OLDEST} or later, or set REIN_PNPM to one",
+        f"{mend} and try again; or put pnpm {OLDEST} or later on PATH, or set REIN_PNPM to one",
     )

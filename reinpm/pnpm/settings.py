@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from reinpm.errors import ReinError
 from reinpm.pnpm.process import timeout
@@ -40,11 +40,23 @@ _FIXED = {
     "git-branch-lockfile": "false",
     "lockfile-include-tarball-url": "false",
     "exclude-links-from-lockfile": "false",
+    "inject-workspace-packages": "false",
+    "dedupe-peers": "false",
     "resolution-mode": "highest",
     # pnpm neither asks nor guesses.
     "confirm-modules-purge": "false",
     "optimistic-repeat-install": "false",
     "update-notifier": "false",
+}
+
+# As variables, where they beat the user's files and yield to an option typed for one command.
+_OVERRIDDEN = {
+    "prefer_offline": "false",  # or `update` would not see a new release
+    "production": "false",  # or a program's dev dependencies would not be fetched
+    "only": "null",  # the same
+    "dry_run": "false",
+    "tag": "latest",
+    "peers_suffix_max_length": "1000",  # any other value enters the lock file
 }
 
 # Options that would put the install elsewhere, or leave it half done.
@@ -96,18 +108,20 @@ def environment(npmrc: str | None = None) -> dict[str, str]:
     if not _users_setting("store-dir", texts) and os.access(os.path.expanduser("~"), os.W_OK):
         defaults["store_dir"] = _home_store()
     return {
-        **{
-            f"{tool}_config_{key}": value
-            for tool in ("npm", "pnpm")
-            for key, value in defaults.items()
-        },
+        **_variables(defaults),
         **os.environ,
+        **_variables(_OVERRIDDEN),
         "npm_config_searchlimit": str(MOST_SEARCH_RESULTS),  # pnpm 10 leaves a search to npm
         # pnpm 12 passes over today's release. On its command line, pnpm 10 takes "0" for an age.
         "pnpm_config_minimum_release_age": _users_setting("minimum-release-age", texts) or "0",
         "NO_COLOR": "1",
         "COREPACK_ENABLE_PROJECT_SPEC": "0",
     }
+
+
+def _variables(settings: Mapping[str, str]) -> dict[str, str]:
+    """Settings under the prefix of pnpm 10, and under that of pnpm 12."""
+    return {f"{tool}_config_{key}": settings[key] for tool in ("npm", "pnpm") for key in settings}
 
 
 def _setting(flag: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from difflib import unified_diff
 from typing import Any, NamedTuple
 
+from reinpm.errors import ReinError
 from reinpm.gate import Gate
 from reinpm.install.changes import Release
 from reinpm.install.packages import fingerprints, links_in, routes_in
@@ -13,6 +14,7 @@ from reinpm.locate import visible
 from reinpm.refusal import describe_failures
 from reinpm.reporter import SILENT, Reporter
 from reinpm.surface import Change, changes, surface_of
+from resolver.binding import source_of
 from scopes.catalog import Catalog, Program, catalog_from, installed_at
 from scopes.files import Unreadable, read_text
 from scopes.locations import Scope
@@ -36,6 +38,7 @@ class Diff(NamedTuple):
     new: Release
     interface: list[Change]
     files: list[FileDiff]
+    ranged: bool  # whether a range may hold it back
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -59,6 +62,9 @@ def diff(
     before = catalog_from(cwd)
     scope = scope_to_change(cwd, True) if globally else visible(before, name).scope
     assert scope is not None
+    if (program := before.shelves[scope].installed(name)) and program.absent:
+        hint = f"run `rein install{' -g' * (scope.kind == 'user')}` first"
+        raise ReinError(f"cannot compare `{name}`: its files are not there", hint)
     with staged_update(cwd, scope, name, latest=latest, reporter=reporter) as staged:
         after = Catalog([staged if each == scope else each for each in before.shelves])
         old, new = _installed(before, scope, name), _installed(after, staged, name)
@@ -67,7 +73,8 @@ def diff(
             reporter.notice(f"after this update, `{name}` would not run\n{told}")
         interface = changes(surface_of(before, old), surface_of(after, new))
         files = list(_files(_packages(scope, name), _packages(staged, name)))
-        return Diff(name, _release(scope, old), _release(staged, new), interface, files)
+        ranged = bool((source := source_of(old)) and source.range)
+        return Diff(name, _release(scope, old), _release(staged, new), interface, files, ranged)
 
 
 def _installed(catalog: Catalog, scope: Scope, name: str) -> Program:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from reinpm.install.packages import admit_package, links_in, routes_in
 from reinpm.install.scratch import fetched
@@ -16,12 +16,8 @@ from scopes.manifest import unscoped
 @contextmanager
 def preview(request: Request, pnpm: Pnpm) -> Iterator[Program]:
     """The program of a source, with its dependencies. It is `absent` if it has no entry."""
-    from platformdirs import user_cache_dir
-
-    # Not in /tmp: on another file system than the home, pnpm would start a second store.
-    cache = user_cache_dir("rein", ensure_exists=True)
     with (
-        tempfile.TemporaryDirectory(prefix="preview-", dir=os.path.realpath(cache)) as scope,
+        tempfile.TemporaryDirectory(prefix="preview-", dir=os.path.realpath(_room())) as scope,
         fetched([request], pnpm, f"{scope}/npm") as (program,),
     ):
         own = program.manifest.name if request.source.kind != "npm" else None
@@ -43,6 +39,16 @@ def files_of(program: Program) -> list[str]:
         folders[:] = set(folders) - {".git", "node_modules"}
         files += [os.path.relpath(f"{folder}/{name}", program.path) for name in names]
     return sorted(files)
+
+
+def _room() -> str:
+    """The cache if it can be written: on another file system, pnpm might start a second store."""
+    from platformdirs import user_cache_dir
+
+    cache = user_cache_dir("rein")
+    with suppress(OSError):
+        os.makedirs(cache, exist_ok=True)
+    return cache if os.access(cache, os.W_OK) else tempfile.gettempdir()
 
 
 def _is_executable(path: str) -> bool:

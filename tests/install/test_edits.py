@@ -165,6 +165,8 @@ def test_two_aliases_of_one_version_share_their_edits(world):
     world.rein("install", source, "--as", "twin").ok()
     write(world.installed("triage"), EDIT)
 
+    assert {each["program"] for each in world.rein("verify", "--json").json} == {"triage", "twin"}
+    world.rein("uninstall", "twin").refused("edits to `twin`\n")
     world.rein("uninstall", "twin", "--force").ok()
 
     assert_edited(world.installed("triage"))

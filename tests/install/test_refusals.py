@@ -246,3 +246,19 @@ def test_an_install_that_shadows_what_a_program_needs_is_refused(world):
     with world.unchanged():
         other = world.repository("other", program("notes"))
         world.rein("install", other).refused("would break `mine`")
+
+
+@pytest.mark.parametrize("args", [["--as", "x"], ["--as", "x", "a", "b"], ["--frozen", "a"]])
+def test_options_that_do_not_fit_the_sources_are_wrong_usage(world, args):
+    result = world.rein("install", *args)
+
+    assert (result.code, result.stdout) == (2, "")
+    assert args[0] in result.stderr
+
+
+def test_a_version_that_is_not_published_is_named_as_it_was_asked_for(either, server):
+    server.publish(program("triage"))
+
+    result = either.rein("install", "triage@9", f"--registry={server.url}")
+
+    assert "source-0" not in result.refused("triage@9: no published version fits").stderr

@@ -297,3 +297,18 @@ def test_a_dependencys_credential_reaches_no_lock_file(world):
         result = world.rein("install", *args).refused("would hold a credential")
         assert "s3cret" not in result.stderr
     assert not [*world.scope.glob("*/pnpm-lock.yaml")]
+
+
+def test_a_merge_conflict_in_the_lock_file_fails_frozen_and_is_mended_without(either):
+    either.install("first")
+    ours = committed(either.project)[1]
+    either.install("second")
+    merged = committed(either.project)[1]
+    conflict = f"<<<<<<< HEAD\n{ours}=======\n{merged}>>>>>>> theirs\n"
+    write(either.scope, {"npm/pnpm-lock.yaml": conflict})
+
+    with either.unchanged():
+        either.rein("install", "--frozen").refused("merge conflict", "without --frozen")
+    either.rein("install").ok()
+
+    assert committed(either.project)[1] == merged

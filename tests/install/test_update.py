@@ -81,3 +81,15 @@ def test_with_nothing_installed_nothing_is_made(world):
     assert world.rein("install").ok().stdout == "already up to date\n"
 
     assert not world.scope.exists()
+
+
+def test_a_tarball_is_fetched_again_only_if_it_or_a_dependency_can_have_changed(world):
+    world.rein("install", world.tarball("lint.tgz", program("lint"))).ok()
+    assert world.rein("update", env={"REIN_PNPM": "/nowhere"}).ok().stdout == "already up to date\n"
+
+    bound = {"notes": world.repository("notes", program("notes"))}
+    world.tarball("lint.tgz", program("lint", "1.1.0", calls="notes", dependencies=bound))
+    assert world.rein("update").ok().stdout == "lint 1.0.0 → 1.1.0\n"
+
+    world.repository("notes", program("notes", "2.0.0"))
+    assert world.rein("update").ok().stdout == "lint > notes 1.0.0 → 2.0.0\n"

@@ -56,3 +56,9 @@ def test_an_unknown_key_or_an_empty_value_writes_nothing(world, file):
     world.rein("config", "set", "pnmp", "x").refused("did you mean `pnpm`?")
     world.rein("config", "set", "pnpm", "").refused("rein config unset pnpm")
     assert not file.exists()
+
+
+def test_a_file_that_cannot_be_written_is_named(world):
+    blocked = world.write("blocked", {"file": ""}) / "file"
+    result = world.rein("config", "set", "pnpm", "x", env={"XDG_CONFIG_HOME": blocked})
+    result.refused(f"cannot write {blocked}/rein/config.toml", "XDG_CONFIG_HOME")

@@ -43,7 +43,8 @@ def test_a_download_that_is_not_the_pinned_one_is_never_run(new, server):
     offer_pnpm(new, server, None)
     path = path_with(new, npm=shutil.which("npm"), node=shutil.which("node"))
 
-    new.rein("install", new.source, env=path).refused("does not match its pinned sha512")
+    result = new.rein("install", new.source, env=path).refused("does not match its pinned sha512")
+    assert "install npm" not in result.stderr
 
     assert not list(new.home.glob(".cache/rein/*/*"))
 

@@ -102,3 +102,25 @@ def test_a_warning_of_pnpm_stays_off_standard_output(world, server):
     assert world.rein("install", "old").ok().stdout == "old none → 1.0.0 (npm:old)\n"
     world.installed(".rein/receipt.json").unlink()
     assert world.rein("verify", "--json").ok().json == []
+
+
+def test_a_users_preferences_hide_no_release_and_stay_out_of_the_lock_file(either, registry):
+    either.use(registry)
+    lint = registry.publish(program(registry.fresh("lint")))
+    chosen = {"prefer_offline": "true", "production": "true", "only": "prod", "tag": "beta"}
+    chosen |= {"inject_workspace_packages": "true", "dedupe_peers": "true", "dry_run": "true"}
+    chosen |= {"peers_suffix_max_length": "50"}
+    env = {f"{tool}_config_{key}": chosen[key] for tool in ("npm", "pnpm") for key in chosen}
+    either.rein("install", lint, env=env).ok()
+    registry.publish(program(lint, "1.1.0"))
+
+    assert either.rein("update", env=env).ok().stdout == f"{lint} 1.0.0 → 1.1.0\n"
+    either.rein("install", "-g", lint).ok()
+    ours, plain = (scope / "npm/pnpm-lock.yaml" for scope in (either.scope, either.user_scope))
+    assert ours.read_text() == plain.read_text()
+
+    caller = either.write("caller", program(registry.fresh("caller"), calls=lint))
+    either.rein("add", lint, "--peer", cwd=caller, env=env).ok()
+    assert either.says(".", cwd=caller) == f"{lint} 1.1.0"
+    published = either.rein("publish", "--json", cwd=caller, env=env).ok().json["name"]
+    assert either.rein("info", published, "--json", env=env).ok().json["versions"] == ["1.0.0"]

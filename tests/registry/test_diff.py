@@ -52,3 +52,15 @@ def test_a_name_that_is_not_installed_is_an_error(world):
     world.rein("diff", "notes").refused("it is a folder program")
     world.rein("diff", "nots").refused("did you mean `notes`?")
     world.rein("diff", "-g", "notes").refused("not installed in the user scope")
+
+
+def test_it_offers_latest_only_where_there_is_a_range(world):
+    source = world.repository("notes", program("notes"), tag="v1.0.0")
+    world.rein("install", source, f"ranged@{source}#semver:^1").ok()
+    assert world.rein("diff", "notes").ok().stderr == ""
+    assert "--latest" in world.rein("diff", "ranged").ok().stderr
+
+
+def test_in_a_fresh_clone_there_is_nothing_to_compare_with(world):
+    world.install("notes")
+    world.rein("diff", "notes", cwd=world.clone()).refused("not there", "`rein install`")

@@ -92,3 +92,15 @@ def test_a_source_that_is_no_program_is_an_error(world, registry, told):
     if "Rein" in told:
         registry.publish({"package.json": {"name": name, "version": "1.0.0"}})
     assert name in world.rein("info", name, "--json").refused(told).json["error"]
+
+
+def test_a_path_that_is_not_there_is_no_failed_install(world):
+    assert "install" not in world.rein("info", "./gone").refused("cannot fetch ./gone").stderr
+
+
+def test_it_needs_no_cache_folder(world):
+    source = world.repository("notes", program("notes"))
+    blocked = world.write("blocked", {"file": ""}) / "file"
+    env = {"XDG_CACHE_HOME": blocked, "pnpm_config_cache_dir": world.root / "pnpm-cache"}
+
+    assert world.rein("info", source, "--json", env=env).ok().json["verdict"] == "PASS"
