@@ -39,6 +39,21 @@ _CAUSES = (
         "the lock file cannot be used",
         "restore pnpm-lock.yaml from git, or delete it and run `rein install`",
     ),
+    (
+        r"invalid (package )?name|invalid alias|Missing package name",
+        "a package.json has a name that is empty or not valid",
+        "ask its author to mend that name",
+    ),
+    (
+        r"(package\.json|add tarball .* to store): .*(\bJSON |JSON$|UTF-8|at line \d|an object)",
+        "a package.json is not a JSON object in UTF-8",
+        "ask its author to mend it, and to save it as UTF-8",
+    ),
+    (
+        r"neither a gzip nor a tar|TAR archive",
+        "it is not a tarball",
+        "check the source; `npm pack` makes a tarball of a program",
+    ),
     (r"NO_OFFLINE|offline mode", "it is not in pnpm's store", "try again without --offline"),
     (
         r"Host key verification failed",
@@ -140,7 +155,7 @@ def explain(failed: str, done: Finished) -> PnpmFailure:
     said = without_secrets(_report(done))
     words = re.sub(r"\w+://\S+", "", said)  # a package may be called `timeout`
     for pattern, why, hint in _CAUSES:
-        if re.search(pattern, words, re.IGNORECASE):
+        if re.search(pattern, words, re.IGNORECASE | re.MULTILINE):
             return PnpmFailure(failed, why, hint, said)
     hint = "check the source; `rein doctor` checks pnpm and git"
     return PnpmFailure(failed, f"pnpm failed with exit code {done.code}", hint, said)

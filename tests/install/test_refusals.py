@@ -262,3 +262,27 @@ def test_a_version_that_is_not_published_is_named_as_it_was_asked_for(either, se
     result = either.rein("install", "triage@9", f"--registry={server.url}")
 
     assert "source-0" not in result.refused("triage@9: no published version fits").stderr
+
+
+@pytest.mark.parametrize(
+    ("manifest", "cause"),
+    [
+        ('{"name":', "JSON"),
+        ('{"name":"notes"}'.encode("utf-16"), "UTF-8"),
+        ('{"name":"notes","description":"é"}'.encode("latin-1"), "UTF-8"),
+        ({"name": ".."}, "name"),
+    ],
+)
+def test_a_manifest_that_pnpm_cannot_read_is_named_as_the_cause(either, manifest, cause):
+    files = program("notes") | {"package.json": manifest}
+    for source in (either.repository("notes", files), either.tarball("notes.tgz", files)):
+        with either.unchanged():
+            why = either.rein("install", source).refused().stderr.splitlines()[0]
+        assert "package.json" in why
+        assert cause in why
+
+
+def test_a_file_that_is_no_tarball_is_called_that(either):
+    either.write("project", {"notes.tgz": "no"})
+
+    either.rein("install", "./notes.tgz").refused("it is not a tarball")
