@@ -23,7 +23,8 @@ def explained(failure: OSError) -> ReinError:
     except FileNotFoundError:
         return ReinError("the working directory no longer exists", "change to one that does")
     where = f"{failure.filename}: " if failure.filename else ""
-    return ReinError(f"{where}{failure.strerror or failure}")
+    hint = "check that the path is there, that you may use it, and that its disk has room"
+    return ReinError(f"{where}{failure.strerror or failure}", hint if where else None)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

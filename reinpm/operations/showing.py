@@ -37,7 +37,7 @@ def show(catalog: Catalog, located: Program | Copy) -> dict[str, Any]:
         "description": description_of(program),
         "scope": scope_of(program),
         "source": copy.source.identity if copy.source else None,
-        "path": program.path,
+        "path": copy.folder,
         "entry": manifest.entry,
         "dependencies": _public(manifest.dependencies),
         "peers": _public(manifest.peers),

@@ -52,6 +52,9 @@ def stepping(world):
     ours = Command([REIN, "step", "p0", "--input", "topic=x"], project, (2,))
     baseline = {"`import click`": Command([sys.executable, "-c", "import click"], project)}
     compare(world, "`step`, closure of 10 programs and 100 functions", ours, baseline, 2.2)
+    compare(world, "`tree`, the same", Command([REIN, "tree", "p0"], project), {"`step`": ours}, 1)
+    check_all = {"`check --all`": Command([REIN, "check", "--all"], project)}
+    compare(world, "`why`, the same", Command([REIN, "why", "p9"], project), check_all, 1)
 
 
 def installing(world):
