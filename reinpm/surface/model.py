@@ -1,7 +1,6 @@
-"""The public surface as plain values, which go to JSON and back unchanged."""
+"""The public surface as plain values."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 
 class Shape(TypedDict):
@@ -42,20 +41,3 @@ class Surface(NamedTuple):
     entry: str
     functions: dict[str, Signature]
     levels: list[Level]
-
-    @property
-    def parameters(self) -> dict[str, Shape]:
-        """The entry's."""
-        return self.functions[self.entry]["parameters"]
-
-    @property
-    def keys(self) -> dict[str, Shape]:
-        """The keys that a run from the entry asks behind no `await`."""
-        return {name: key["shape"] for name, key in self.levels[0]["keys"].items()}
-
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict()
-
-    @classmethod
-    def from_json(cls, document: Mapping[str, Any]) -> "Surface":
-        return cls(document["entry"], document["functions"], document["levels"])

@@ -1,13 +1,12 @@
 """The public surface of a program, and which changes to it are breaks."""
 
-import json
 import random
 
 import pytest
 
 from reinpm.gate import Gate
 from reinpm.language.keys import Keys
-from reinpm.surface import Surface, breaks, changes, surface_of
+from reinpm.surface import breaks, changes, surface_of
 from scopes.catalog import Catalog, program_at
 from tests.world import calling, saying, write
 
@@ -156,5 +155,6 @@ def test_there_is_a_break_exactly_when_the_stepper_refuses_an_old_key(tmp_path, 
     new = surface(tmp_path / "new", files | {name: random_program(dice)[name]})
     lost = accepted_keys(tmp_path / "old") - accepted_keys(tmp_path / "new")
     assert bool(breaks(old, new)) == bool(lost)
-    assert set(old.keys) == {key for key in accepted_keys(tmp_path / "old") if ">" not in key}
-    assert Surface.from_json(json.loads(json.dumps(old.to_json()))) == old
+    assert set(old.levels[0]["keys"]) == {
+        key for key in accepted_keys(tmp_path / "old") if ">" not in key
+    }
