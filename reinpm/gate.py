@@ -72,7 +72,9 @@ class Gate:
         if not closure.too_large:
             findings += self.at_calls(closure, conflicts.name_conflicts(closure))
         failures = [finding for finding in root_causes(findings) if finding.level == "fail"]
-        return Examination(self, start, failures)
+        examination = Examination(self, start, failures)
+        examination.closure = closure  # or a step printed as text would walk it again
+        return examination
 
     def examine_all(self, programs: Iterable[Program]) -> list[Examination]:
         """Examine many programs. One walk serves all those that can reach no fault."""

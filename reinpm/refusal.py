@@ -24,7 +24,6 @@ class Refusal(StepError):
             f"`{name}` cannot start: {', and '.join(reasons)}\n\n{describe_failures(failures)}",
             diagnostics=[failure.to_json() for failure in failures],
         )
-        self.failures = failures
 
 
 def describe_failures(failures: Sequence[Finding]) -> str:

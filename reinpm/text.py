@@ -24,6 +24,11 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else escaped(" ".join(text.split()))
 
 
+def split_camel_case(name: str, separator: str) -> str:
+    """`isHTTPReady` with a separator between `is`, `HTTP` and `Ready`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", separator, name)
+
+
 def to_json(value: object) -> str:
     """One line of JSON, with no spaces to get in the way of `grep`."""
     encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from resolver import remedies
 from resolver.findings import Fault, rule
-from resolver.identity import Source, identify
+from resolver.identity import Source, identify, source_of
 from resolver.versions import satisfies
 from scopes.catalog import Catalog, Program, installed_at
 from scopes.manifest import unscoped
@@ -105,11 +105,6 @@ class Binding(NamedTuple):
     fault: Fault | None = None
     wanted: Source | None = None  # where the caller says that it comes from
     peer: bool = False
-
-
-def source_of(program: Program) -> Source | None:
-    """Where a program was fetched or linked from; None for a folder program or a path."""
-    return None if program.spec is None else identify(program.name, program.spec, program.base)
 
 
 class Binder:

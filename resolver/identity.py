@@ -4,6 +4,8 @@ import os
 import re
 from typing import Literal, NamedTuple
 
+from scopes.catalog import Program
+
 SourceKind = Literal["npm", "git", "tarball", "link", "copy"]
 
 HOST_SHORTCUTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
@@ -46,6 +48,17 @@ def identify(name: str, spec: str, base: str) -> Source:
         elif (folder := os.path.normpath("/" + part.removeprefix("path:").lstrip("/"))) != "/":
             repository += f"#path:{folder}"
     return Source("git", repository, wanted, ref)
+
+
+def source_of(program: Program) -> Source | None:
+    """Where a program was fetched or linked from; None for a folder program or a path."""
+    return None if program.spec is None else identify(program.name, program.spec, program.base)
+
+
+def is_users_own(program: Program) -> bool:
+    """Whether it is a folder program or a link, whose files are the user's to edit."""
+    source = source_of(program)
+    return source is None or source.kind == "link"
 
 
 def split_package(spec: str) -> tuple[str, str | None]:

@@ -68,6 +68,15 @@ def read_object(path: str) -> dict[str, Any] | None:
     return value
 
 
+def object_in(data: bytes) -> dict[str, Any]:
+    """The JSON object in some bytes; an empty one if they hold anything else."""
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both are absolute and normal."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")

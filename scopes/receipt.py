@@ -9,7 +9,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from scopes.files import Unreadable
+from scopes.files import Unreadable, object_in
 from scopes.locations import Scope
 from scopes.manifest import bindings_in
 
@@ -57,7 +57,7 @@ def committed_files(folder: str) -> list[bytes]:
 def specs_in(manifest: bytes, key: str = "dependencies") -> dict[str, str]:
     """The dependencies in the bytes of a `package.json`; none if they cannot be read."""
     try:
-        return dict(bindings_in(_parsed(manifest), key, ""))
+        return dict(bindings_in(object_in(manifest), key, ""))
     except Unreadable:
         return {}
 
@@ -108,13 +108,5 @@ def _bytes(path: str) -> bytes:
         return b""
 
 
-def _parsed(data: bytes) -> dict[str, Any]:
-    try:
-        value = json.loads(data)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
 def _object(path: str) -> dict[str, Any]:
-    return _parsed(_bytes(path))
+    return object_in(_bytes(path))

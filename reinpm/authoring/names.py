@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from reinpm.errors import ReinError
+from reinpm.text import split_camel_case
 
 _MOST_WORDS = 3
 _FILLERS = ("a", "an", "the", "my", "of", "for", "to", "and")
@@ -33,7 +34,7 @@ def check_name(name: str) -> None:
 def better_name(name: str) -> str:
     """The nearest name that keeps the rules."""
     plain = unicodedata.normalize("NFKD", name.rstrip("/").rpartition("/")[2])
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
+    spaced = split_camel_case(plain, " ")
     words = re.findall(r"[a-z0-9]+", spaced.encode("ascii", "ignore").decode().lower())
     words = [word for word in words if word != "rein"]
     if len(words) > _MOST_WORDS:

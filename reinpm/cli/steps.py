@@ -9,7 +9,7 @@ import click
 
 from reinpm.cli import output
 from reinpm.errors import ReinError, listed
-from reinpm.language.steps import Step
+from reinpm.language.steps import Step, error_of
 from reinpm.launch import Runnable
 from reinpm.program_files import other_files
 
@@ -23,8 +23,7 @@ def print_step(step: Step, runnable: Runnable, *, hint: bool) -> None:
     """A step for people to read. With `hint`, it says how to answer on the command line."""
     kind = step["kind"]
     if kind == "error":
-        message, _, advice = step["message"].partition("\nhint: ")
-        output.error(ReinError(message, advice))
+        output.error(error_of(step))
         return
     if kind == "question":
         lines = [f"question: {field_line(step, step['key'])}"]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from reinpm.errors import ReinError, listed
 from reinpm.gate import Examination, Gate
-from reinpm.install.bindings import is_link
 from reinpm.install.changes import Change
 from reinpm.install.packages import check_no_credentials
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import not_a_program
 from reinpm.install.stage import Stage
 from reinpm.refusal import describe_failures
+from resolver.identity import is_users_own
 from scopes.catalog import Catalog, Program, catalog_from, installed_at
 from scopes.locations import Scope
 from scopes.receipt import committed_files
@@ -82,7 +82,7 @@ def _what_ran_still_runs(before: Catalog, after: Catalog, plan: Plan, force: boo
 def _after_restore(catalog: Catalog, scope: Scope, names: set[str]) -> list[str]:
     programs = filter(None, map(catalog.shelves[scope].installed, sorted(names)))
     # A link's bindings are fetched only after this.
-    fetched = [program for program in programs if not _is_the_users(program)]
+    fetched = [program for program in programs if not is_users_own(program)]
     failing = Gate(catalog).failing(fetched)
     return [f"{_names([each])} cannot run\n{_details([each])}" for each in failing]
 
@@ -96,12 +96,8 @@ def _shadowing(before: Catalog, target: Scope, name: str) -> str | None:
     return f"`{name}` {verb} the program of that name in the {other.scope.kind} scope, {other.path}"
 
 
-def _is_the_users(program: Program) -> bool:
-    return program.spec is None or is_link(program.spec)
-
-
 def _can_call_others(program: Program) -> bool:
-    return _is_the_users(program) or bool(program.manifest.dependencies or program.manifest.peers)
+    return is_users_own(program) or bool(program.manifest.dependencies or program.manifest.peers)
 
 
 def _home(program: Program) -> str | None:

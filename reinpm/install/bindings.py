@@ -9,7 +9,7 @@ from reinpm.install.packages import (
     admit_package,
     check_no_credentials,
     fingerprints,
-    is_whole,
+    is_sound,
     links_in,
     receipt_of,
     routes_in,
@@ -56,7 +56,7 @@ def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False) -> None:
             return
         pnpm.reporter.progress(f"fetching the bindings of {folder}")
         edited = _save_edits(folder, receipt, pnpm.reporter) if receipt else False
-        if receipt and (edited or not _is_sound(folder, receipt)):
+        if receipt and (edited or not is_sound(folder, receipt)):
             forget_layout(folder)
         remove_tree(f"{folder}/{RECEIPT}/receipt.json")  # if this is killed, the next run finishes
         manifest, lock = committed_files(folder)
@@ -103,10 +103,5 @@ def _is_current(folder: str, specs: Iterable[str]) -> bool:
         receipt is not None
         and committed_files(folder) == committed_files(f"{folder}/{RECEIPT}")
         and all(os.path.lexists(f"{folder}/node_modules/{name}") for name in specs)
-        and _is_sound(folder, receipt)
+        and is_sound(folder, receipt)
     )
-
-
-def _is_sound(folder: str, receipt: Receipt) -> bool:
-    faults = (read_manifest(f"{folder}/{package}").fault for package in receipt.files)
-    return is_whole(folder, receipt) and not any(faults)

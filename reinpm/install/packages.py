@@ -70,12 +70,13 @@ def fingerprints(folder: str) -> dict[str, str]:
     return {path: _fingerprint(f"{folder}/{path}") for path in sorted(_walk(folder))}
 
 
-def is_whole(project: str, receipt: Receipt) -> bool:
-    """Whether every link and file in a receipt is still there, edited or not."""
+def is_sound(project: str, receipt: Receipt) -> bool:
+    """Whether every link and file in a receipt is there, edited or not, and each manifest reads."""
     paths = [f"{folder}/{path}" for folder, files in receipt.files.items() for path in files]
     for folder, links in receipt.links.items():
         paths += (f"{_modules_of(folder)}/{name}/" for name in links)
-    return all(os.access(f"{project}/{p}", os.F_OK, follow_symlinks=False) for p in paths)
+    whole = all(os.access(f"{project}/{p}", os.F_OK, follow_symlinks=False) for p in paths)
+    return whole and not any(read_manifest(f"{project}/{each}").fault for each in receipt.files)
 
 
 def admit_package(project: str, folder: str, route: Route) -> Files:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from reinpm.install.bindings import fetch_bindings, is_link, unfetched
-from reinpm.install.packages import is_whole, receipt_of
+from reinpm.install.packages import is_sound, receipt_of
 from reinpm.install.swap import leftovers
 from reinpm.install.target import live_folder, read_shelf, scope_to_change
 from reinpm.reporter import SILENT, Reporter
@@ -16,7 +16,6 @@ from resolver.identity import identify
 from scopes.catalog import Shelf, installed_at
 from scopes.files import is_inside
 from scopes.locations import Scope, project_scopes, repository_root, target_scope
-from scopes.manifest import read_manifest
 from scopes.receipt import RECEIPT, committed_files
 
 if TYPE_CHECKING:
@@ -89,14 +88,9 @@ def _is_settled(shelf: Shelf) -> bool:
     receipt = receipt_of(npm)
     if receipt is None or committed != committed_files(f"{npm}/{RECEIPT}"):
         return False
-    fetched = receipt.links[""]
-    return (
-        is_whole(npm, receipt)
-        and all(
-            os.path.islink(f"{npm}/node_modules/{name}") for name in shelf.specs.keys() - fetched
-        )
-        and not any(read_manifest(f"{npm}/{folder}").fault for folder in receipt.files)
-    )
+    linked = shelf.specs.keys() - receipt.links[""]
+    in_place = all(os.path.islink(f"{npm}/node_modules/{name}") for name in linked)
+    return in_place and is_sound(npm, receipt)
 
 
 def _plan(shelf: Shelf, frozen: bool) -> "Plan | None":

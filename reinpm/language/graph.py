@@ -101,14 +101,14 @@ class _Builder:
                 self._said(unit, "done", statement.value, exits)
 
     def _request(self, unit: Unit, statement: Await, exits: _Exits) -> Node:
-        answer, work = statement.answer, statement.work
-        if statement.is_call and isinstance(work, Call):
+        answer = statement.answer
+        if call := statement.call:
             node = self._node("request", unit.name, answer.description)
             self._join(exits, node, "flow")
-            self._join([(node, None)], self._target(unit, work), "call")
-            self._templates(unit, node, _nested_calls(work))
+            self._join([(node, None)], self._target(unit, call), "call")
+            self._templates(unit, node, _nested_calls(call))
         else:
-            node = self._said(unit, "request", work, exits)
+            node = self._said(unit, "request", statement.work, exits)
         self._requests[unit, answer.name] = answer, node
         return node
 

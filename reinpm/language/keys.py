@@ -89,8 +89,7 @@ def hand_offs(unit: Unit) -> Iterator[Entered]:
 def awaited(unit: Unit, name: str) -> Iterator[Entered]:
     """The function whose result is the answer `name`, if it comes from one."""
     awaits = unit.function.awaits if unit.function else ()
-    works = (each.work for each in awaits if each.is_call and each.answer.name == name)
-    return _callees(unit, (work for work in works if isinstance(work, Call)))
+    return _callees(unit, filter(None, (each.call for each in awaits if each.answer.name == name)))
 
 
 def entered_by(unit: Unit, call: Call) -> Entered | None:

@@ -49,3 +49,9 @@ def error_step(
     )
     fields = {"message": str(error), "key": key, "diagnostics": list(diagnostics)}
     return make_step("error", answers or {}, trace, **fields)
+
+
+def error_of(step: Step) -> ReinError:
+    """The message and hint of an error step."""
+    message, _, hint = step["message"].partition("\nhint: ")
+    return ReinError(message, hint or None)

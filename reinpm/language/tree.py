@@ -135,6 +135,11 @@ class Await(NamedTuple):
     is_call: bool
     at: int
 
+    @property
+    def call(self) -> Call | None:
+        """The function that is awaited; None for a request."""
+        return self.work if self.is_call and isinstance(self.work, Call) else None
+
 
 class Return(NamedTuple):
     value: Text | Call
@@ -163,6 +168,11 @@ class Function(NamedTuple):
     reads: frozenset[str]
     awaits: tuple[Await, ...]
     returned_calls: tuple[Call, ...]
+
+    @property
+    def calls(self) -> list[Call]:
+        """What it returns or awaits by a call."""
+        return [*self.returned_calls, *filter(None, (each.call for each in self.awaits))]
 
 
 class Import(NamedTuple):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from resolver.identity import identify
+from resolver.identity import source_of
 from scopes.catalog import Catalog, Program
 from scopes.files import Unreadable
 
@@ -15,8 +15,8 @@ class Listed(NamedTuple):
 
     @property
     def source(self) -> str | None:
-        name, spec = self.program.name, self.program.spec
-        return None if spec is None else identify(name, spec, self.program.base).identity
+        source = source_of(self.program)
+        return source.identity if source else None
 
 
 def list_programs(

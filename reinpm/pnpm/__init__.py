@@ -1,1 +1,1 @@
-"""The only code that starts pnpm: find it, run it, read its lock file and explain its errors."""
+"""The only code that starts pnpm: find it, run it and explain its errors."""

@@ -14,7 +14,7 @@ from reinpm.locate import visible
 from reinpm.refusal import describe_failures
 from reinpm.reporter import SILENT, Reporter
 from reinpm.surface import Change, changes, surface_of
-from resolver.binding import source_of
+from resolver.identity import source_of
 from scopes.catalog import Catalog, Program, catalog_from, installed_at
 from scopes.files import Unreadable, read_text
 from scopes.locations import Scope

@@ -1,6 +1,5 @@
 """Search GitHub's REST API for the repositories that have the topic of a program."""
 
-import json
 import os
 import re
 import time
@@ -16,6 +15,7 @@ from reinpm.errors import ReinError
 from reinpm.pnpm.process import timeout
 from reinpm.registry.hits import Found, Hit
 from resolver.identity import without_credentials
+from scopes.files import object_in
 
 TOPIC = "rein-program"
 
@@ -88,7 +88,7 @@ def _get(url: str, api: str) -> tuple[dict[str, Any], str]:
         request.add_unredirected_header("Authorization", f"Bearer {token}")
     try:
         with urlopen(request, timeout=timeout() / 2) as response:
-            page, links = _object(response.read(_MOST_BYTES)), response.headers.get("Link", "")
+            page, links = object_in(response.read(_MOST_BYTES)), response.headers.get("Link", "")
     except HTTPError as refusal:
         raise _explained(refusal, api) from None
     except (OSError, HTTPException, ValueError) as error:
@@ -103,7 +103,7 @@ def _get(url: str, api: str) -> tuple[dict[str, Any], str]:
 
 def _explained(refusal: HTTPError, api: str) -> ReinError:
     try:
-        said = str(_object(refusal.read(_MOST_BYTES)).get("message") or refusal.reason)
+        said = str(object_in(refusal.read(_MOST_BYTES)).get("message") or refusal.reason)
     except (OSError, HTTPException):
         said = refusal.reason
     token, headers = _token(), refusal.headers
@@ -122,14 +122,6 @@ def _explained(refusal: HTTPError, api: str) -> ReinError:
     said = said.replace(token, "[hidden]") if token else said
     message = f"GitHub answered {refusal.code} at {api}: {said[:200]}"
     return ReinError(message, hints.get(refusal.code, "try again later"))
-
-
-def _object(body: bytes) -> dict[str, Any]:
-    try:
-        value = json.loads(body)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _hit(item: object) -> Hit | None:

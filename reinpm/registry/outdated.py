@@ -13,8 +13,7 @@ from reinpm.pnpm.git import remote_url
 from reinpm.registry.npm import Published, published
 from reinpm.registry.versions import best_fit, ordered, releases, tagged_versions
 from reinpm.reporter import SILENT, Reporter
-from resolver.binding import source_of
-from resolver.identity import Source
+from resolver.identity import Source, source_of
 from scopes.catalog import Program
 from scopes.locations import target_scope, user_scope
 from scopes.lockfile import locked_commit

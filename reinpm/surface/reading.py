@@ -6,7 +6,7 @@ from typing import Any
 from reinpm.gate import Gate
 from reinpm.language.answers import describe
 from reinpm.language.keys import Entered, Keys, asked, awaited, hand_offs, key_of
-from reinpm.language.tree import STRUCT_SUFFIX, Call, Field
+from reinpm.language.tree import STRUCT_SUFFIX, Field
 from reinpm.language.units import Unit
 from reinpm.program_files import source_names
 from reinpm.surface.model import Key, Level, Shape, Signature, Surface
@@ -88,9 +88,8 @@ class _Levels:
         if unit.function is None or unit.parameters is None:
             yield unit.label(self._entry)
             return
-        works = (each.work for each in unit.function.awaits if each.is_call)
-        for call in (*unit.function.returned_calls, *works):
-            if isinstance(call, Call) and call.ref and unit.follow(call.ref) is None:
+        for call in unit.function.calls:
+            if call.ref and unit.follow(call.ref) is None:
                 yield f"@{call.ref.program}" if call.ref.program else str(call.ref.path)
 
 

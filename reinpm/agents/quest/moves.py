@@ -22,8 +22,8 @@ from reinpm.agents.quest.survey import baseline_of, survey
 from reinpm.errors import ReinError, nearest
 from reinpm.gate import Gate
 from reinpm.operations.checking import Report, check
-from resolver.binding import source_of
 from resolver.findings import verdict_of
+from resolver.identity import is_users_own
 from scopes.catalog import Catalog, Program, read_whole
 from scopes.files import is_inside
 
@@ -44,7 +44,7 @@ class Judged(NamedTuple):
 
 def scan(cwd: str) -> Scan:
     """Add an item for each program that needs one. An item that is there is left as it is."""
-    found = read_whole(cwd, lambda c: survey(c, [*filter(_is_editable, c.visible())]))
+    found = read_whole(cwd, lambda c: survey(c, [*filter(is_users_own, c.visible())]))
     broken = [_item(copy.program.name, copy.place, cwd, then) for copy, then in found.items()]
     with changing(quest_file(cwd), create=True) as items:
         added = [item.name for item in broken if items.setdefault(item.path, item) is item]
@@ -100,11 +100,6 @@ def exporting(cwd: str, *, everything: bool) -> Iterator[list[dict[str, Any]]]:
             for i in sorted(due, key=lambda item: item.passed_at)
         ]
         items.update({item.path: item._replace(exported=True) for item in due})
-
-
-def _is_editable(program: Program) -> bool:
-    source = source_of(program)
-    return source is None or source.kind == "link"
 
 
 def _item(name: str, path: str, cwd: str, baseline: Baseline) -> Item:

@@ -9,7 +9,7 @@ from reinpm.agents.shell.grammar import VERBS, Line, usage
 from reinpm.agents.table import OPERATIONS
 from reinpm.errors import ReinError, listed, nearest
 from reinpm.language.keys import Keys
-from reinpm.language.steps import Hints, Step
+from reinpm.language.steps import Hints, Step, error_of
 from reinpm.launch import Runnable, launch
 from reinpm.operations.checking import Report, check
 from reinpm.operations.listing import scope_of
@@ -137,6 +137,5 @@ class Shell:
 
 def _unless_error(step: Step) -> Step:
     if step["kind"] == "error":
-        message, _, hint = step["message"].partition("\nhint: ")
-        raise ReinError(message, hint or None)
+        raise error_of(step)
     return step

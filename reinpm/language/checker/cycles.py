@@ -15,7 +15,7 @@ def check(units: Iterable[Unit]) -> Iterator[tuple[Unit, Diagnostic]]:
     """A diagnostic at the call that closes each such cycle."""
     finished: set[Entered] = set()
     for unit in units:
-        for call in _calls(unit):
+        for call in unit.function.calls if unit.function else ():
             start = entered_by(unit, call)
             path = {start: _unasked(*start)} if start and start not in finished else {}
             while path:
@@ -34,13 +34,6 @@ def _fault(call: Call) -> Fault:
     message = f"`{call.name}` closes a cycle with no question or request on it"
     fix = "ask something before going round again, or end with a text"
     return Fault(CYCLE, message, "a question or request", "none", fix)
-
-
-def _calls(unit: Unit) -> list[Call]:
-    if unit.function is None:
-        return []
-    awaited = [s.work for s in unit.function.awaits if s.is_call and isinstance(s.work, Call)]
-    return [*unit.function.returned_calls, *awaited]
 
 
 def _unasked(unit: Unit, given: frozenset[str]) -> Iterator[Call]:

@@ -1,6 +1,5 @@
 """The review rules that look at one file: what is unused, misnamed or hard to read."""
 
-import re
 from collections.abc import Iterator
 
 from reinpm.language.checker.declarations import unused_parameters
@@ -19,6 +18,7 @@ from reinpm.language.tree import (
     Switch,
 )
 from reinpm.language.units import Unit
+from reinpm.text import split_camel_case
 from resolver.findings import rule
 
 PARAMETER_UNUSED = rule("parameter-unused", "review", "A function never reads a parameter.")
@@ -34,14 +34,12 @@ DOC_TAG_UNKNOWN = rule(
     "doc-tag-unknown", "review", "A doc comment has a tag, so the agent does not see the rest."
 )
 
-_WORD_BREAK = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
-
 
 def check(unit: Unit, file: File, found: Diagnostics) -> None:
     fields = list(_fields(file))
     for field in fields:
         if field.name != field.name.lower():
-            snake = re.sub(_WORD_BREAK, "_", field.name).lower()
+            snake = split_camel_case(field.name, "_").lower()
             message = f"`{field.name}` is `{snake}` in snake_case"
             found.add(NAME_CASE, field.at, message, snake, field.name, f"name it `{snake}`")
     documented: list[Field | Struct | Function] = [*fields, *file.structs, *file.functions]
