@@ -3,7 +3,7 @@
 import codecs
 import os
 
-from reinpm.trees import write_file
+from reinpm.trees import remove_tree, write_file
 
 
 def save_text(path: str, text: str) -> None:
@@ -23,6 +23,14 @@ def save_bytes(path: str, data: bytes) -> None:
     write_file(path, data)
     if mode is not None:
         os.chmod(path, mode)
+
+
+def restore_bytes(path: str, data: bytes | None) -> None:
+    """Make a file what `saved_bytes` once found there."""
+    if data is None:
+        remove_tree(path)
+    else:
+        save_bytes(path, data)
 
 
 def saved_bytes(path: str) -> bytes | None:

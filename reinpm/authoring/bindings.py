@@ -18,8 +18,7 @@ from reinpm.program_files import source_names
 from reinpm.refusal import describe_failures
 from reinpm.registry.preview import preview
 from reinpm.reporter import SILENT, Reporter
-from reinpm.saving import save_bytes, saved_bytes
-from reinpm.trees import remove_tree
+from reinpm.saving import restore_bytes, saved_bytes
 from resolver.closure import Function
 from resolver.identity import identify
 from scopes.catalog import Catalog, Program, catalog_from
@@ -104,10 +103,7 @@ def _restored_on_failure(paths: Sequence[str]) -> Iterator[None]:
         yield
     except BaseException:
         for path, data in kept.items():
-            if data is None:
-                remove_tree(path)
-            else:
-                save_bytes(path, data)
+            restore_bytes(path, data)
         raise
 
 

@@ -16,7 +16,7 @@ from reinpm.install.packages import (
     write_receipt,
 )
 from reinpm.reporter import Reporter
-from reinpm.trees import remove_tree, write_file
+from reinpm.trees import remove_tree
 from resolver.identity import identify
 from scopes.manifest import Manifest, read_manifest
 from scopes.receipt import RECEIPT, Receipt, committed_files
@@ -49,6 +49,7 @@ def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False) -> None:
     """Make a folder's `node_modules` and lock file fit its `package.json`, which stays as it is."""
     from reinpm.locking import folder_lock
     from reinpm.pnpm.driver import forget_layout
+    from reinpm.saving import restore_bytes, saved_bytes
 
     with folder_lock(folder, pnpm.reporter, f"fetch the bindings of {folder}"):
         specs, receipt = _bindings(read_manifest(folder)), receipt_of(folder)
@@ -59,23 +60,18 @@ def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False) -> None:
         if receipt and (edited or not is_sound(folder, receipt)):
             forget_layout(folder)
         remove_tree(f"{folder}/{RECEIPT}/receipt.json")  # if this is killed, the next run finishes
-        manifest, lock = committed_files(folder)
+        lock = f"{folder}/pnpm-lock.yaml"
+        known, saved = b"".join(committed_files(folder)), saved_bytes(lock)
         pnpm.restore(folder, specs.values(), f"cannot fetch the bindings of {folder}", frozen)
-        _keep_credentials_out(folder, manifest, lock)
+        try:
+            check_no_credentials(folder, known)
+        except ReinError:
+            restore_bytes(lock, saved)
+            raise
         links = links_in(folder, specs)
         routes = routes_in(links)
         files = {each: admit_package(folder, each, routes[each][0]) for each in routes}
         write_receipt(folder, Receipt(frozenset(), links, files))
-
-
-def _keep_credentials_out(folder: str, manifest: bytes, old_lock: bytes) -> None:
-    try:
-        check_no_credentials(folder, manifest + old_lock)
-    except ReinError:
-        remove_tree(f"{folder}/pnpm-lock.yaml")
-        if old_lock:
-            write_file(f"{folder}/pnpm-lock.yaml", old_lock)
-        raise
 
 
 def _save_edits(folder: str, receipt: Receipt, reporter: Reporter) -> bool:

@@ -312,3 +312,18 @@ def test_a_merge_conflict_in_the_lock_file_fails_frozen_and_is_mended_without(ei
     either.rein("install").ok()
 
     assert committed(either.project)[1] == merged
+
+
+def test_a_lock_file_that_is_refused_for_a_credential_comes_back_as_it_was_saved(world):
+    world.repository("lint.git", program("lint"))
+    address = "https://dev:s3cret@git.acme.test/"
+    world.git(".", "config", "--global", f"url.file://{world.root}/sources/.insteadOf", address)
+    binds = {"notes": world.repository("notes", program("notes"))}
+    lock = world.write(world.scope / "app", program("app", dependencies=binds)) / "pnpm-lock.yaml"
+    world.rein("install").ok()
+    lock.write_bytes(saved := lock.read_bytes().replace(b"\n", b"\r\n"))
+    leaky = program("audit", dependencies={"lint": f"git+{address}lint.git"})
+    binds["audit"] = world.repository("audit", leaky)
+    world.write(world.scope / "app", program("app", dependencies=binds))
+    world.rein("install").refused("would hold a credential")
+    assert lock.read_bytes() == saved
