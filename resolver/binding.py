@@ -130,11 +130,11 @@ class Binder:
     def breakage(self, copy: Copy, subject: str | None = None) -> Fault | None:
         """Why a program's files cannot be trusted, if they cannot."""
         program, name = copy.program, copy.program.name
-        shelf = self.catalog.shelves.get(program.scope) if program.scope else None
-        if shelf and shelf.installed(name) == program and name in shelf.drifted:
+        contents = self.catalog.scopes.get(program.scope) if program.scope else None
+        if contents and contents.installed(name) == program and name in contents.drifted:
             return _drifted(name, program, subject)
         if fault := program.manifest.fault:
-            mendable = copy.fetched and shelf and shelf.fault is not fault
+            mendable = copy.fetched and contents and contents.fault is not fault
             fix = remedies.restore(program) if mendable else fault.fix
             message = str(fault) if subject else str(program.warning)
             return Fault(MANIFEST_INVALID, message, "a valid manifest", fault.reason, fix, subject)

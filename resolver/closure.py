@@ -8,7 +8,7 @@ from resolver.binding import Binder, Binding, Copy
 MAX_PROGRAMS = 2000
 
 
-class Function(NamedTuple):
+class ProgramFile(NamedTuple):
     """One file of one program. `name` is its path from the root, less `.rein`."""
 
     copy: Copy
@@ -29,15 +29,15 @@ class Reference(Protocol):
 class Provider(Protocol):
     """All that the resolver knows of the language."""
 
-    def references(self, function: Function) -> Sequence[Reference]: ...
+    def references(self, function: ProgramFile) -> Sequence[Reference]: ...
 
 
-class Link(NamedTuple):
+class Hop(NamedTuple):
     """One reference, resolved. It has a `binding` if it names a program."""
 
-    caller: Function
+    caller: ProgramFile
     reference: Reference
-    target: Function | None
+    target: ProgramFile | None
     binding: Binding | None
 
     @property
@@ -46,44 +46,44 @@ class Link(NamedTuple):
 
 
 class Closure(NamedTuple):
-    """Every function reached, nearest first, each with the link that first led to it."""
+    """Every function reached, nearest first, each with the hop that first led to it."""
 
-    functions: dict[Function, Link | None]
-    crossings: list[Link]  # the links that name a program
+    functions: dict[ProgramFile, Hop | None]
+    crossings: list[Hop]  # the hops that name a program
     copies: dict[Copy, None]
 
     @property
     def too_large(self) -> bool:
         return len(self.copies) > MAX_PROGRAMS
 
-    def chain(self, function: Function) -> tuple[str, ...]:
+    def chain(self, function: ProgramFile) -> tuple[str, ...]:
         """The local names of the programs from the start down to a function's own."""
         names = [function.copy.program.name]
-        while link := self.functions[function]:
-            if not link.is_local:
-                names.append(link.caller.copy.program.name)
-            function = link.caller
+        while hop := self.functions[function]:
+            if not hop.is_local:
+                names.append(hop.caller.copy.program.name)
+            function = hop.caller
         return tuple(reversed(names))
 
 
-def entry_of(copy: Copy) -> Function:
-    return Function(copy, copy.program.manifest.entry.removesuffix(".rein"))
+def entry_of(copy: Copy) -> ProgramFile:
+    return ProgramFile(copy, copy.program.manifest.entry.removesuffix(".rein"))
 
 
-class Linker:
+class Walker:
     """Resolves each function's references once, however many closures hold it."""
 
     def __init__(self, binder: Binder, provider: Provider) -> None:
         self._binder, self._provider = binder, provider
-        self._links: dict[Function, list[Link]] = {}
+        self._hops: dict[ProgramFile, list[Hop]] = {}
 
-    def links(self, function: Function) -> list[Link]:
-        if function not in self._links:
+    def hops(self, function: ProgramFile) -> list[Hop]:
+        if function not in self._hops:
             references = self._provider.references(function)
-            self._links[function] = [self._link(function, each) for each in references]
-        return self._links[function]
+            self._hops[function] = [self._hop(function, each) for each in references]
+        return self._hops[function]
 
-    def closure(self, starts: Iterable[Function], *, bounded: bool = True) -> Closure:
+    def closure(self, starts: Iterable[ProgramFile], *, bounded: bool = True) -> Closure:
         """The closure of some functions. A bounded walk stops once it is too large."""
         closure = Closure(dict.fromkeys(starts), [], {})
         queue = list(closure.functions)
@@ -91,39 +91,39 @@ class Linker:
             closure.copies[function.copy] = None
             if bounded and closure.too_large:
                 break
-            for link in self.links(function):
-                if link.binding:
-                    closure.crossings.append(link)
-                if link.target and link.target not in closure.functions:
-                    closure.functions[link.target] = link
-                    queue.append(link.target)
+            for hop in self.hops(function):
+                if hop.binding:
+                    closure.crossings.append(hop)
+                if hop.target and hop.target not in closure.functions:
+                    closure.functions[hop.target] = hop
+                    queue.append(hop.target)
         return closure
 
-    def callers(self, closure: Closure) -> dict[Function, list[Link]]:
-        """The links into each function of a closure."""
-        callers: dict[Function, list[Link]] = {}
+    def callers(self, closure: Closure) -> dict[ProgramFile, list[Hop]]:
+        """The hops into each function of a closure."""
+        callers: dict[ProgramFile, list[Hop]] = {}
         for function in closure.functions:
-            for link in self.links(function):
-                if link.target:
-                    callers.setdefault(link.target, []).append(link)
+            for hop in self.hops(function):
+                if hop.target:
+                    callers.setdefault(hop.target, []).append(hop)
         return callers
 
-    def reaching(self, closure: Closure, ends: Iterable[Function]) -> set[Function]:
+    def reaching(self, closure: Closure, ends: Iterable[ProgramFile]) -> set[ProgramFile]:
         """The functions of a closure from which one of `ends` can be reached."""
         found = set(ends)
         callers = self.callers(closure) if found else {}
         queue = list(found)
         for function in queue:
-            queue += (new := {link.caller for link in callers.get(function, ())} - found)
+            queue += (new := {hop.caller for hop in callers.get(function, ())} - found)
             found |= new
         return found
 
-    def _link(self, caller: Function, reference: Reference) -> Link:
+    def _hop(self, caller: ProgramFile, reference: Reference) -> Hop:
         if reference.program is None:
-            return Link(caller, reference, Function(caller.copy, reference.path or ""), None)
+            return Hop(caller, reference, ProgramFile(caller.copy, reference.path or ""), None)
         binding = self._binder.bind(caller.copy, reference.program)
         target = None
         if binding.copy:
             path = reference.path
-            target = Function(binding.copy, path) if path else entry_of(binding.copy)
-        return Link(caller, reference, target, binding)
+            target = ProgramFile(binding.copy, path) if path else entry_of(binding.copy)
+        return Hop(caller, reference, target, binding)

@@ -13,7 +13,7 @@ def restore(program: Program) -> str:
 
 def install(name: str, spec: str, wanted: Source | None, caller: Program, catalog: Catalog) -> str:
     """The command that makes `name` visible to `caller`: exact if its binding gave a source."""
-    scope = caller.scope or next(iter(catalog.shelves), None)
+    scope = caller.scope or next(iter(catalog.scopes), None)
     command = "rein install" if scope and scope.kind == "project" else "rein install -g"
     # Never a bare name, which would fetch whoever owns it on npm.
     if wanted is None or spec.startswith("-"):

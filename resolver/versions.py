@@ -1,6 +1,15 @@
-"""Match versions against npm ranges."""
+"""All of semver: order versions, and tell what a range, and `^` above all, takes of them.
 
+`nodesemver` is slow to load, and a run needs it only for an unusual range.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache
+
+_NUMBER = r"(?:0|[1-9][0-9]{0,14})"
+_PART = rf"(?:{_NUMBER}|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
+_VERSION = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(-{_PART}(\.{_PART})*)?"
 
 
 @cache
@@ -8,9 +17,79 @@ def satisfies(version: str, wanted: str) -> bool:
     """Whether a version is in a range. `latest` takes any; another tag or a bad range, none."""
     if wanted in ("", "*", "latest") or (version and wanted.lstrip("^~") == version):
         return True
-    import nodesemver  # slow to load, and the ranges above are most of those in use
+    import nodesemver
 
     try:
         return bool(nodesemver.satisfies(version, wanted, loose=True))
     except ValueError:
         return False
+
+
+def is_version(text: str) -> bool:
+    """Whether it is a version as npm keeps one: with no `v` before it, and no `+build` after."""
+    return re.fullmatch(_VERSION, text) is not None
+
+
+def is_prerelease(version: str) -> bool:
+    return "-" in version
+
+
+def ordered(versions: Iterable[str]) -> list[str]:
+    """The versions among these, oldest first."""
+    import nodesemver
+
+    return sorted(filter(is_version, set(versions)), key=nodesemver.full_key_function)
+
+
+def releases(versions: Iterable[str]) -> list[str]:
+    """As `ordered`, less the prereleases."""
+    return [version for version in ordered(versions) if not is_prerelease(version)]
+
+
+def tagged_versions(tags: Iterable[str]) -> dict[str, str]:
+    """The tag of each version, oldest first. Both `v1.2.0` and `1.2.0` are releases to pnpm."""
+    tag_of = {tag.removeprefix("v"): tag for tag in sorted(tags)}
+    return {version: tag_of[version] for version in ordered(tag_of)}
+
+
+def best_fit(versions: Iterable[str], wanted: str) -> str | None:
+    """The highest version in a range."""
+    import nodesemver
+
+    best: str | None = nodesemver.max_satisfying(ordered(versions), wanted, loose=True)
+    return best
+
+
+def caret_neighbours(version: str, published: Sequence[str]) -> tuple[str | None, str | None]:
+    """The release whose `^` would move on to a new version, and the one that its own `^` takes.
+
+    Only a back-port has the second. Prereleases promise nothing, and take no part.
+    """
+    line = [each for each in releases([*published, version]) if _line(each) == _line(version)]
+    if version not in line:
+        return None, None
+    at = line.index(version)
+    return (line[at - 1] if at else None), (line[at + 1] if at + 1 < len(line) else None)
+
+
+def next_line(published: Sequence[str]) -> str:
+    """The lowest new version that `^` takes from no release so far."""
+    *zeros, first = _line(releases(published)[-1])
+    return ".".join(map(str, [*zeros, first + 1, 0, 0][:3]))
+
+
+def next_free(version: str, published: Sequence[str]) -> str:
+    """The first version after this one that is not published."""
+    import nodesemver
+
+    while version in published:
+        version = nodesemver.inc(
+            version, "prerelease" if is_prerelease(version) else "patch", False
+        )
+    return version
+
+
+def _line(version: str) -> tuple[int, ...]:
+    """What `^` holds fixed: the numbers up to the first that is not zero."""
+    major, minor, patch = map(int, version.partition("-")[0].split("."))
+    return (major,) if major else (0, minor) if minor else (0, 0, patch)

@@ -48,7 +48,7 @@ def installed_at(
     return program if whole else program._replace(absent=True)
 
 
-class Shelf:
+class ScopeContents:
     """The programs of one scope, each read when first asked for."""
 
     def __init__(self, scope: Scope) -> None:
@@ -134,22 +134,22 @@ class Catalog:
     """The programs of several scopes, closest first."""
 
     def __init__(self, scopes: Sequence[Scope], skipped: Sequence[str] = ()) -> None:
-        self.shelves = {scope: Shelf(scope) for scope in scopes}
+        self.scopes = {scope: ScopeContents(scope) for scope in scopes}
         self._skipped = skipped
 
     def find(self, name: str, start: Scope | None = None) -> Program | None:
         """The visible program of a name. From a `start`, closer scopes are tried last."""
-        shelves = list(self.shelves.values())
-        if start in self.shelves:
-            at = list(self.shelves).index(start)
-            shelves = shelves[at:] + shelves[:at]
-        return next(filter(None, (shelf.find(name) for shelf in shelves)), None)
+        in_force = list(self.scopes.values())
+        if start in self.scopes:
+            at = list(self.scopes).index(start)
+            in_force = in_force[at:] + in_force[:at]
+        return next(filter(None, (contents.find(name) for contents in in_force)), None)
 
     def everything(self) -> Iterator[tuple[Program, Program | None]]:
         """Every program, with the one that shadows it."""
         winners: dict[str, Program] = {}
-        for shelf in self.shelves.values():
-            for program in shelf.programs():
+        for contents in self.scopes.values():
+            for program in contents.programs():
                 winner = winners.setdefault(program.name, program)
                 yield program, None if winner is program else winner
 
@@ -161,7 +161,9 @@ class Catalog:
     def notices(self) -> list[str]:
         """What was left out of the catalog, as far as it has been read."""
         return [f"skipped {path}: it belongs to another user" for path in self._skipped] + [
-            f"{shelf.fault}; {shelf.fault.fix}" for shelf in self.shelves.values() if shelf.fault
+            f"{contents.fault}; {contents.fault.fix}"
+            for contents in self.scopes.values()
+            if contents.fault
         ]
 
 
@@ -178,7 +180,7 @@ def read_whole(cwd: str, read: Callable[[Catalog], T]) -> T:
     """
     while True:
         catalog = catalog_from(cwd)
-        before = [_generation(scope) for scope in catalog.shelves]
+        before = [_generation(scope) for scope in catalog.scopes]
         try:
             result = read(catalog)
         except Exception:
@@ -200,7 +202,7 @@ def _generation(scope: Scope) -> tuple[int, int] | None:
 def _unchanged(catalog: Catalog, before: list[tuple[int, int] | None]) -> bool:
     return all(
         scope_at(scope.kind, scope.path) == scope and _generation(scope) == generation
-        for scope, generation in zip(catalog.shelves, before, strict=True)
+        for scope, generation in zip(catalog.scopes, before, strict=True)
     )
 
 

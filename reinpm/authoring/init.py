@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from reinpm.authoring.names import check_name
 from reinpm.authoring.repository import start_repository
-from reinpm.errors import ReinError
+from reinpm.base.errors import ReinError
 from reinpm.registry.npm import KEYWORDS
-from reinpm.trees import remove_tree
+from reinpm.system.files import remove_tree
 from scopes.locations import repository_root
 
 _MAIN = """\

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from reinpm.errors import ReinError
-from reinpm.text import split_camel_case
+from reinpm.base.errors import ReinError
+from reinpm.base.text import split_camel_case
 
 _MOST_WORDS = 3
 _FILLERS = ("a", "an", "the", "my", "of", "for", "to", "and")

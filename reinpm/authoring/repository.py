@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from reinpm.errors import ReinError, listed
+from reinpm.base.errors import ReinError, listed
 from resolver.identity import without_credentials
 
 

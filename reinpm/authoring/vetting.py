@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from reinpm.audit import audit
-from reinpm.authoring.bindings import SECTIONS
-from reinpm.authoring.workspace import read_package
-from reinpm.errors import ReinError, counted, listed
+from reinpm.analysis.audit import audit
+from reinpm.analysis.refusal import describe_failures
+from reinpm.authoring.adding import SECTIONS
+from reinpm.authoring.package import read_package
+from reinpm.base.errors import ReinError, counted, listed
+from reinpm.base.reporter import Reporter
+from reinpm.install.preview import executable_files, files_of
 from reinpm.pnpm.failures import without_secrets
-from reinpm.refusal import describe_failures
-from reinpm.registry.preview import executable_files, files_of
-from reinpm.reporter import Reporter
 from resolver.binding import PROGRAM_MISSING
 from resolver.findings import Finding
 from resolver.identity import identify, without_credentials

@@ -8,8 +8,8 @@ from importlib import import_module
 import click
 
 from reinpm import __version__
+from reinpm.base.errors import ReinError, explained, nearest
 from reinpm.cli import output
-from reinpm.errors import ReinError, explained, nearest
 
 # Task, then command and summary. The command `a-b` is `command` in the module `a_b`.
 COMMANDS = {

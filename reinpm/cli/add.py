@@ -4,7 +4,7 @@ import os
 
 import click
 
-from reinpm.authoring.bindings import add
+from reinpm.authoring.adding import add
 from reinpm.cli import output
 from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import example, json_option

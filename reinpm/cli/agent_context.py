@@ -2,7 +2,7 @@
 
 import click
 
-from reinpm.agents.context import context_of, summaries
+from reinpm.api.operations.agent_context import context_of, summaries
 from reinpm.cli import output
 from reinpm.cli.options import example, with_catalog
 

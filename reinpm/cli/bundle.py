@@ -4,11 +4,11 @@ import os
 
 import click
 
+from reinpm.api.operations.bundle import bundle, check_destination
+from reinpm.base.errors import ReinError, counted, listed
 from reinpm.cli import output
 from reinpm.cli.options import chosen, example, json_option, program_argument, with_catalog
-from reinpm.errors import ReinError, counted, listed
-from reinpm.operations.bundling import bundle, check_destination
-from reinpm.saving import save_bytes
+from reinpm.system.saving import save_bytes
 
 
 @click.command(epilog=example("rein bundle release -o release.rein", "rein run release.rein"))

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from reinpm.agents.allowlist import CAPABILITIES, Allowlist, capabilities_in
-from reinpm.agents.session import Session
+from reinpm.api.allowlist import CAPABILITIES, Allowlist, capabilities_in
+from reinpm.api.context import Session
+from reinpm.base.errors import ReinError
 from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import with_catalog
-from reinpm.errors import ReinError
 
 
 def session_options(command: Callable[..., Any]) -> Callable[..., Any]:

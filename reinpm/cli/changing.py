@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import click
 
+from reinpm.base.reporter import Reporter
 from reinpm.cli import output
-from reinpm.reporter import Reporter
 
 REPORTER = Reporter(output.progress, output.notice)
 

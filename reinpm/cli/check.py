@@ -2,10 +2,10 @@
 
 import click
 
+from reinpm.analysis.checking import check
 from reinpm.cli import output
 from reinpm.cli.options import chosen, example, json_option, program_argument, with_catalog
 from reinpm.cli.reports import print_report
-from reinpm.operations.checking import check
 
 
 @click.command(epilog=example("rein check", "rein check --all --strict"))

@@ -6,8 +6,8 @@ import click
 
 from reinpm.cli import output
 from reinpm.cli.options import example, json_option
-from reinpm.config import config_path
-from reinpm.machine import settings
+from reinpm.system import config_edits as settings
+from reinpm.system.config import config_path
 
 _key_argument = click.argument(
     "key",

@@ -2,10 +2,10 @@
 
 import click
 
+from reinpm.analysis.inspecting import inspect
 from reinpm.cli import output
 from reinpm.cli.options import chosen, example, root_options, with_catalog
 from reinpm.language.inspection import signature
-from reinpm.operations.inspecting import inspect
 
 
 @click.command(epilog=example("rein describe ci/fix", "rein describe --flow release"))

@@ -4,12 +4,12 @@ import os
 
 import click
 
+from reinpm.base.text import one_line
 from reinpm.cli import output
 from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import complete_name, example, global_option, json_option
 from reinpm.install.changes import Change
-from reinpm.registry.diff import Diff, diff
-from reinpm.text import one_line
+from reinpm.install.diff import Diff, diff
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

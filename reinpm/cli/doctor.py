@@ -4,10 +4,10 @@ import os
 
 import click
 
+from reinpm.api.operations.doctor import doctor
 from reinpm.cli import output
 from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import example, json_option
-from reinpm.machine.doctor import doctor
 
 
 @click.command(epilog=example("rein doctor"))

@@ -7,7 +7,7 @@ import click
 from reinpm.cli import output
 from reinpm.cli.options import chosen, example, json_option, pairs, root_options, with_catalog
 from reinpm.cli.steps import field_line, request_lines
-from reinpm.launch import launch
+from reinpm.runs.launch import launch
 
 _EXIT_CODES = {"text": 0, "ref": 0, "need_input": 2, "request": 3}
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import click
 
-from reinpm import drawing
+from reinpm.analysis import drawing
+from reinpm.analysis.inspecting import inspect
+from reinpm.base.text import to_json
 from reinpm.cli import output
 from reinpm.cli.options import chosen, example, program_argument, with_catalog
 from reinpm.language.graph import Graph, decisions, references_only
-from reinpm.operations.inspecting import inspect
-from reinpm.text import to_json
 
 _WRITERS: dict[str, Callable[[Graph], str]] = {
     "mermaid": drawing.as_mermaid,

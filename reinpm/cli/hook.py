@@ -4,10 +4,9 @@ import sys
 
 import click
 
-from reinpm.agents import hooks
-from reinpm.cli import output
+from reinpm.base.errors import ReinError
+from reinpm.cli import hooks, output
 from reinpm.cli.options import example
-from reinpm.errors import ReinError
 
 
 # Wrong usage is exit 2, with which a hook blocks its agent, so click must let everything through.

@@ -9,8 +9,8 @@ from reinpm.cli import output
 from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import example, json_option
 from reinpm.cli.steps import field_line
+from reinpm.install.info import Called, Info, info
 from reinpm.language.steps import Step
-from reinpm.registry.info import Called, Info, info
 
 _MOST_VERSIONS = 10
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from reinpm.analysis import listing
+from reinpm.analysis.listing import Listed
+from reinpm.base.errors import ReinError, listed
 from reinpm.cli import output
 from reinpm.cli.options import complete_name, example, json_option, with_catalog
-from reinpm.errors import ReinError, listed
-from reinpm.operations import listing
-from reinpm.operations.listing import Listed
 from scopes.catalog import Catalog
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from reinpm.base.errors import ReinError
 from reinpm.cli import output
-from reinpm.errors import ReinError
 from scopes.catalog import Catalog, Program, catalog_from, read_whole
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def chosen(
     catalog: Catalog, program: str | None, root: str | None = None, flow: str | None = None
 ) -> "Program | Copy":
     """The program that PROGRAM, `--root` or `--flow` gives; by default, the one here."""
-    from reinpm.locate import locate, visible
+    from reinpm.analysis.locate import locate, visible
 
     if sum(way is not None for way in (program, root, flow)) > 1:
         raise ReinError("the program is given twice", "give one of PROGRAM, `--root` and `--flow`")

@@ -7,7 +7,7 @@ import click
 from reinpm.cli import output
 from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import example, global_option, json_option
-from reinpm.registry.outdated import Behind, outdated
+from reinpm.install.outdated import Behind, outdated
 
 
 @click.command(epilog=example("rein outdated", "rein outdated -g --json"))

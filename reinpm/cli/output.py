@@ -7,8 +7,8 @@ from typing import Any, TextIO
 
 import click
 
-from reinpm.errors import ReinError
-from reinpm.text import escaped, one_line, to_json
+from reinpm.base.errors import ReinError
+from reinpm.base.text import escaped, one_line, to_json
 
 
 def say(text: str) -> None:

@@ -4,12 +4,12 @@ import os
 
 import click
 
-from reinpm.authoring.outlets import NpmOptions
+from reinpm.authoring.destinations import NpmOptions
 from reinpm.authoring.publish import Released, publish
+from reinpm.base.text import one_line
 from reinpm.cli import output
 from reinpm.cli.changing import REPORTER
 from reinpm.cli.options import example, json_option
-from reinpm.text import one_line
 
 
 @click.command(epilog=example("rein publish --dry-run", "rein publish --git"))

@@ -7,13 +7,13 @@ from shlex import quote
 
 import click
 
-from reinpm.agents.quest import moves
-from reinpm.agents.quest.items import quest_file, read_items
+from reinpm.base.errors import counted, listed
+from reinpm.base.text import one_line
 from reinpm.cli import output
 from reinpm.cli.options import complete_name, example, json_option
 from reinpm.cli.reports import print_report
-from reinpm.errors import counted, listed
-from reinpm.text import one_line
+from reinpm.quest import moves
+from reinpm.quest.items import quest_file, read_items
 
 
 @click.group(epilog=example("rein quest scan", "rein quest next", "rein quest submit release"))

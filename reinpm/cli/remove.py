@@ -4,7 +4,7 @@ import os
 
 import click
 
-from reinpm.authoring.bindings import remove
+from reinpm.authoring.adding import remove
 from reinpm.cli.changing import REPORTER, print_changes
 from reinpm.cli.options import example
 from scopes.manifest import read_manifest

@@ -4,11 +4,11 @@ import os
 import sys
 from unicodedata import combining, east_asian_width
 
+from reinpm.analysis.checking import Report
+from reinpm.analysis.refusal import chain_of
+from reinpm.base.errors import counted
+from reinpm.base.text import escaped, one_line
 from reinpm.cli.output import styled, width_of
-from reinpm.errors import counted
-from reinpm.operations.checking import Report
-from reinpm.refusal import chain_of
-from reinpm.text import escaped, one_line
 from resolver.binding import PROGRAM_MISSING
 from resolver.findings import Finding
 

@@ -2,7 +2,7 @@
 
 import click
 
-from reinpm.audit import all_rules
+from reinpm.analysis.audit import all_rules
 from reinpm.cli import output
 from reinpm.cli.options import example, json_option
 

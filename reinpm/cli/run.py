@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from reinpm.base.errors import ReinError
 from reinpm.cli import output, steps
 from reinpm.cli.options import (
     chosen,
@@ -14,9 +15,8 @@ from reinpm.cli.options import (
     root_options,
     with_catalog,
 )
-from reinpm.errors import ReinError
 from reinpm.language.steps import EXIT_CODES, FLAG_HINTS, Hints, Step, StepError, error_step
-from reinpm.launch import launch
+from reinpm.runs.launch import launch
 
 
 @click.command(epilog=example("rein run release --input version=1.4.0"))

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import click
 
-from reinpm.agents.session import Session
+from reinpm.api.context import Session
+from reinpm.base.errors import ReinError
 from reinpm.cli.capabilities import session_options
 from reinpm.cli.options import example
-from reinpm.errors import ReinError
 from scopes.locations import repository_root
 
 
@@ -22,9 +22,9 @@ def command(mcp: bool, session: Session) -> None:
         raise click.UsageError("say how to serve: `rein serve --mcp`")
     import anyio
 
-    from reinpm.agents.host import serve
-    from reinpm.agents.runs import Runs
-    from reinpm.agents.tools import Toolbox
+    from reinpm.mcp.host import serve
+    from reinpm.mcp.tools import Toolbox
+    from reinpm.runs.saved import Runs
 
     runs = Runs(repository_root(os.getcwd()) or os.getcwd())
     # The tools that keep nothing work without a state folder.

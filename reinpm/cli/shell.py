@@ -6,17 +6,17 @@ from typing import Any
 
 import click
 
-from reinpm.agents.operation import contained
-from reinpm.agents.session import Session
-from reinpm.agents.shell.grammar import parse
-from reinpm.agents.shell.verbs import Shell, Stepped
+from reinpm.analysis.checking import Report
+from reinpm.api.context import Session
+from reinpm.api.declaring import contained
+from reinpm.base.errors import ReinError, listed
 from reinpm.cli import output
 from reinpm.cli.capabilities import session_options
 from reinpm.cli.options import example
 from reinpm.cli.reports import print_report
 from reinpm.cli.steps import print_step
-from reinpm.errors import ReinError, listed
-from reinpm.operations.checking import Report
+from reinpm.shell.grammar import parse
+from reinpm.shell.verbs import Shell, Stepped
 
 
 @click.command(epilog=example("rein shell", "rein shell --json --allow search --deny load"))
@@ -53,7 +53,7 @@ def command(session: Session, as_json: bool) -> None:
 
 def _lines(shell: Shell, as_json: bool) -> Iterable[str]:
     if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
-        from reinpm.agents.shell.terminal import typed_lines
+        from reinpm.shell.terminal import typed_lines
 
         output.say("`help` lists the verbs, and Tab completes them.")
         return typed_lines(shell)

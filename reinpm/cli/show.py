@@ -2,9 +2,9 @@
 
 import click
 
+from reinpm.analysis import showing
 from reinpm.cli import output
 from reinpm.cli.options import chosen, example, json_option, program_argument, with_catalog
-from reinpm.operations import showing
 
 
 @click.command(epilog=example("rein show release"))

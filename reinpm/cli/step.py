@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from reinpm.base.errors import ReinError
 from reinpm.cli import output, steps
 from reinpm.cli.options import (
     chosen,
@@ -15,9 +16,8 @@ from reinpm.cli.options import (
     root_options,
     with_catalog,
 )
-from reinpm.errors import ReinError
 from reinpm.language.steps import EXIT_CODES, PROTOCOL_VERSION, error_step
-from reinpm.launch import launch
+from reinpm.runs.launch import launch
 
 _REQUEST = {"version": int, "flow": str, "entry": str, "inputs": dict, "answers": dict}
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from reinpm.analysis.program_files import other_files
+from reinpm.base.errors import ReinError, listed
 from reinpm.cli import output
-from reinpm.errors import ReinError, listed
 from reinpm.language.steps import Step, error_of
-from reinpm.launch import Runnable
-from reinpm.program_files import other_files
+from reinpm.runs.launch import Runnable
 
 input_option = click.option(
     "--input", "inputs", metavar="NAME=VALUE", multiple=True, help="Give an input of the entry."

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import click
 
+from reinpm.analysis.dependencies import Branch, tree
+from reinpm.base.text import one_line
 from reinpm.cli import output
 from reinpm.cli.options import chosen, example, json_option, program_argument, with_catalog
-from reinpm.operations.dependencies import Branch, tree
-from reinpm.text import one_line
 
 
 @click.command(epilog=example("rein tree release"))

@@ -2,9 +2,9 @@
 
 import click
 
+from reinpm.analysis.dependencies import why
 from reinpm.cli import output
 from reinpm.cli.options import complete_name, example, json_option, with_catalog
-from reinpm.operations.dependencies import why
 
 
 @click.command(epilog=example("rein why changelog"))

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from reinpm.errors import ReinError, listed
-from reinpm.gate import Examination, Gate
+from reinpm.analysis.gate import Examination, Gate
+from reinpm.analysis.refusal import describe_failures
+from reinpm.base.errors import ReinError, listed
 from reinpm.install.changes import Change
 from reinpm.install.packages import check_no_credentials
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import not_a_program
 from reinpm.install.stage import Stage
-from reinpm.refusal import describe_failures
 from resolver.identity import is_users_own
 from scopes.catalog import Catalog, Program, catalog_from, installed_at
 from scopes.locations import Scope
@@ -40,13 +40,13 @@ def admit(stage: Stage, plan: Plan, changes: Sequence[Change], cwd: str, force: 
 
 
 def _scopes_in_force(cwd: str, target: Scope) -> list[Scope]:
-    scopes = list(catalog_from(cwd).shelves)
+    scopes = list(catalog_from(cwd).scopes)
     # A project scope that is not there yet would be the closest.
     return scopes if target in scopes else [target, *scopes]
 
 
 def _program(catalog: Catalog, scope: Scope, name: str, shown: str) -> Program:
-    program = catalog.shelves[scope].installed(name)
+    program = catalog.scopes[scope].installed(name)
     if program is None or program.absent:
         raise not_a_program(shown, installed_at(f"{scope.npm}/node_modules/{name}", name, scope))
     return program
@@ -80,7 +80,7 @@ def _what_ran_still_runs(before: Catalog, after: Catalog, plan: Plan, force: boo
 
 
 def _after_restore(catalog: Catalog, scope: Scope, names: set[str]) -> list[str]:
-    programs = filter(None, map(catalog.shelves[scope].installed, sorted(names)))
+    programs = filter(None, map(catalog.scopes[scope].installed, sorted(names)))
     # A link's bindings are fetched only after this.
     fetched = [program for program in programs if not is_users_own(program)]
     failing = Gate(catalog).failing(fetched)
@@ -91,7 +91,7 @@ def _shadowing(before: Catalog, target: Scope, name: str) -> str | None:
     other = before.find(name)
     if other is None or other.scope is None or other.scope == target:
         return None
-    order = list(before.shelves)
+    order = list(before.scopes)
     verb = "shadows" if order.index(target) < order.index(other.scope) else "is shadowed here by"
     return f"`{name}` {verb} the program of that name in the {other.scope.kind} scope, {other.path}"
 

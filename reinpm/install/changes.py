@@ -43,9 +43,9 @@ class Change(NamedTuple):
 
 def changes_in(stage: "Stage") -> list[Change]:
     """The installed names that differ between the live folder and a stage, then dependencies."""
-    holdings = stage.holdings
+    inventory = stage.inventory
     manifest, lock = committed_files(stage.path)
-    specs, locks = specs_in(manifest), (holdings.lock.decode("latin-1"), lock.decode("latin-1"))
+    specs, locks = specs_in(manifest), (inventory.lock.decode("latin-1"), lock.decode("latin-1"))
 
     def release(project: str, name: str, spec: str | None, lock: str) -> Release | None:
         if spec is None:
@@ -56,12 +56,12 @@ def changes_in(stage: "Stage") -> list[Change]:
         return Release(version, source.identity, commit)
 
     def differs(old: str | None, new: str | None) -> bool:
-        return holdings.fetched.get(old or "") != stage.fetched.get(new or "")
+        return inventory.fetched.get(old or "") != stage.fetched.get(new or "")
 
     found = []
-    for name in sorted({*holdings.specs, *specs}):
-        before, after = holdings.links[""].get(name), stage.links[""].get(name)
-        was = holdings.specs.get(name) if before or holdings.programs is not None else None
+    for name in sorted({*inventory.specs, *specs}):
+        before, after = inventory.links[""].get(name), stage.links[""].get(name)
+        was = inventory.specs.get(name) if before or inventory.programs is not None else None
         if was == specs.get(name) and after not in stage.renewed:
             continue
         old = release(stage.live, name, was, locks[0])
@@ -71,7 +71,7 @@ def changes_in(stage: "Stage") -> list[Change]:
         if old != new or differs(before, after):
             found.append(Change(name, old, new))
     for folder, (route, *_) in routes_in(stage.links).items() if stage.renewed else ():
-        before = folder_at(holdings.links, route) if len(route) > 1 else None
+        before = folder_at(inventory.links, route) if len(route) > 1 else None
         if before and differs(before, folder):
             versions = (
                 read_manifest(f"{stage.live}/{before}"),

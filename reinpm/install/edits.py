@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from reinpm.errors import ReinError, listed
+from reinpm.base.errors import ReinError, listed
+from reinpm.base.reporter import Reporter
 from reinpm.install.packages import Route
-from reinpm.reporter import Reporter
-from reinpm.trees import mirror, remove_tree
+from reinpm.system.files import mirror, remove_tree
 from scopes.files import is_inside
 from scopes.receipt import Files
 

@@ -4,20 +4,20 @@ import os
 import re
 from collections.abc import Sequence
 
-from reinpm.errors import ReinError
-from reinpm.install.bindings import fetch_bindings, unfetched
+from reinpm.base.errors import ReinError
+from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Change
+from reinpm.install.own_programs import fetch_bindings, unfetched
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import Resolved, resolve
-from reinpm.install.sources import parse_source, stored_spec
 from reinpm.install.target import live_folder, scope_to_change
 from reinpm.install.transaction import transact
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
 from reinpm.pnpm.settings import Flags
-from reinpm.reporter import SILENT, Reporter
+from reinpm.registry.sources import parse_source, stored_spec
 from resolver.identity import Source, identify
-from scopes.catalog import Shelf
+from scopes.catalog import ScopeContents
 from scopes.files import is_inside
 from scopes.locations import repository_root
 
@@ -49,15 +49,15 @@ def install(
                 "copy it out of node_modules, and install the copy",
             )
 
-    def plan(shelf: Shelf) -> Plan:
+    def plan(contents: ScopeContents) -> Plan:
         fresh = resolve(requests, pnpm, live)
-        _check_names(fresh, shelf)
+        _check_names(fresh, contents)
         links = [request.source.identity for request in requests if request.source.kind == "link"]
         for folder in unfetched(links):
             fetch_bindings(folder, pnpm)
         specs = {each.name: stored_spec(each.spec, live, repository) for each in fresh}
         shown = ", ".join(request.shown for request in requests)
-        return Plan("install", shown, {**shelf.specs, **specs}, fresh)
+        return Plan("install", shown, {**contents.specs, **specs}, fresh)
 
     try:
         changes = transact(scope, plan, pnpm, cwd, force)
@@ -73,21 +73,21 @@ def install(
     return changes
 
 
-def _check_names(fresh: Sequence[Resolved], shelf: Shelf) -> None:
-    live = live_folder(shelf.scope)
+def _check_names(fresh: Sequence[Resolved], contents: ScopeContents) -> None:
+    live = live_folder(contents.scope)
     # Two names that differ only in case are one folder on some systems.
-    installed = {name.lower(): name for name in shelf.specs}
+    installed = {name.lower(): name for name in contents.specs}
     asked: dict[str, Resolved] = {}
     for each in fresh:
         name, source = each.name, each.request.source
         twin, holder = asked.setdefault(name.lower(), each), installed.get(name.lower())
-        folder = shelf.find(name)
+        folder = contents.find(name)
         if (twin.name, twin.spec) != (name, each.spec):
             owner = f"asked of {twin.request.shown}"
         elif folder and folder.spec is None:
             owner = f"the folder program {folder.path}"
         elif holder:
-            owner = identify(holder, shelf.specs[holder], live).identity
+            owner = identify(holder, contents.specs[holder], live).identity
             if (holder, owner) == (name, source.identity):
                 continue
         else:

@@ -5,8 +5,8 @@ import re
 import stat
 from collections.abc import Iterable, Iterator, Mapping
 
-from reinpm.errors import ReinError
-from reinpm.trees import unshare, write_file
+from reinpm.base.errors import ReinError
+from reinpm.system.files import unshare, write_file
 from resolver.identity import identify, without_credentials
 from scopes.files import Unreadable, is_inside
 from scopes.manifest import read_manifest
@@ -142,7 +142,7 @@ def _folders(project: str, modules: str, names: Iterable[str]) -> dict[str, str]
         try:
             folder = os.path.normpath(f"{link}/../{os.readlink(f'{project}/{link}')}")
         except OSError:
-            if os.path.isdir(f"{project}/{link}"):  # put there by hand, or by another linker
+            if os.path.isdir(f"{project}/{link}"):  # put there by hand, or by another walker
                 found[name] = link
             continue
         if folder.startswith("node_modules/.pnpm/"):

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 
-from reinpm.trees import write_file
+from reinpm.system.files import write_file
 from scopes.files import read_object
 
 

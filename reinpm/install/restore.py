@@ -7,13 +7,13 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from reinpm.install.bindings import fetch_bindings, is_link, unfetched
+from reinpm.base.reporter import SILENT, Reporter
+from reinpm.install.own_programs import fetch_bindings, is_link, unfetched
 from reinpm.install.packages import is_sound, receipt_of
 from reinpm.install.swap import leftovers
-from reinpm.install.target import live_folder, read_shelf, scope_to_change
-from reinpm.reporter import SILENT, Reporter
+from reinpm.install.target import live_folder, read_scope, scope_to_change
 from resolver.identity import identify
-from scopes.catalog import Shelf, installed_at
+from scopes.catalog import ScopeContents, installed_at
 from scopes.files import is_inside
 from scopes.locations import Scope, project_scopes, repository_root, target_scope
 from scopes.receipt import RECEIPT, committed_files
@@ -43,11 +43,11 @@ def restore(
     """Restore the scopes from their lock files, then the bindings of the user's own programs."""
     here = [] if globally or installed_at(cwd, "", None).absent else [cwd]
     scopes = [] if here and not target_scope(cwd, globally) else _scopes(cwd, globally)
-    shelves = list(map(read_shelf, scopes))
-    lagging = [s.scope for s in shelves if not _is_settled(s) or leftovers(live_folder(s.scope))]
-    for shelf in shelves:
-        _note_lost_links(shelf, reporter)
-    if not (lagging or flags or unfetched([*_own_folders(shelves), *here])):
+    in_force = list(map(read_scope, scopes))
+    lagging = [s.scope for s in in_force if not _is_settled(s) or leftovers(live_folder(s.scope))]
+    for contents in in_force:
+        _note_lost_links(contents, reporter)
+    if not (lagging or flags or unfetched([*_own_folders(in_force), *here])):
         return Restored([], [], [])
     from reinpm.install.transaction import transact
     from reinpm.pnpm.driver import Pnpm
@@ -56,8 +56,8 @@ def restore(
     pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags))
     changes = []
     for scope in lagging:
-        changes += transact(scope, lambda shelf: _plan(shelf, frozen), pnpm, cwd, force)
-    folders = unfetched([*_own_folders(list(map(Shelf, scopes))), *here])
+        changes += transact(scope, lambda contents: _plan(contents, frozen), pnpm, cwd, force)
+    folders = unfetched([*_own_folders(list(map(ScopeContents, scopes))), *here])
     for folder in folders:
         fetch_bindings(folder, pnpm, frozen)
     return Restored(changes, lagging, folders)
@@ -71,42 +71,44 @@ def _scopes(cwd: str, globally: bool) -> list[Scope]:
     return list(dict.fromkeys([nearest, *farther]))
 
 
-def _note_lost_links(shelf: Shelf, reporter: Reporter) -> None:
-    for name in (name for name, spec in shelf.specs.items() if is_link(spec)):
-        folder = identify(name, shelf.specs[name], live_folder(shelf.scope)).identity
+def _note_lost_links(contents: ScopeContents, reporter: Reporter) -> None:
+    for name in (name for name, spec in contents.specs.items() if is_link(spec)):
+        folder = identify(name, contents.specs[name], live_folder(contents.scope)).identity
         if not os.path.isdir(folder):
             reporter.notice(
                 f"`{name}` links to {folder}, which is not there; put it back, or uninstall it"
             )
 
 
-def _is_settled(shelf: Shelf) -> bool:
-    npm = shelf.scope.npm
+def _is_settled(contents: ScopeContents) -> bool:
+    npm = contents.scope.npm
     committed = committed_files(npm)
     if not committed[0]:
         return True
     receipt = receipt_of(npm)
     if receipt is None or committed != committed_files(f"{npm}/{RECEIPT}"):
         return False
-    linked = shelf.specs.keys() - receipt.links[""]
+    linked = contents.specs.keys() - receipt.links[""]
     in_place = all(os.path.islink(f"{npm}/node_modules/{name}") for name in linked)
     return in_place and is_sound(npm, receipt)
 
 
-def _plan(shelf: Shelf, frozen: bool) -> "Plan | None":
+def _plan(contents: ScopeContents, frozen: bool) -> "Plan | None":
     from reinpm.install.plan import Plan
 
     # Another rein may have done the work while this one waited for the lock.
-    settled = _is_settled(shelf)
-    return None if settled else Plan("restore", shelf.scope.path, shelf.specs, frozen=frozen)
+    settled = _is_settled(contents)
+    return None if settled else Plan("restore", contents.scope.path, contents.specs, frozen=frozen)
 
 
-def _own_folders(shelves: Sequence[Shelf]) -> list[str]:
+def _own_folders(in_force: Sequence[ScopeContents]) -> list[str]:
     """The folders that may be folder programs or the targets of links."""
     folders: list[str] = []
-    for shelf in shelves:
-        path, npm = shelf.scope.path, shelf.scope.npm
+    for contents in in_force:
+        path, npm = contents.scope.path, contents.scope.npm
         names = sorted(os.listdir(path)) if os.path.isdir(path) else []
         folders += (f"{path}/{name}" for name in names if name[0] != "." and name != "npm")
-        folders += (f"{npm}/node_modules/{n}" for n, spec in shelf.specs.items() if is_link(spec))
+        folders += (
+            f"{npm}/node_modules/{n}" for n, spec in contents.specs.items() if is_link(spec)
+        )
     return [folder for folder in folders if not installed_at(folder, "", None).absent]

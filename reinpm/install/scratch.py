@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from reinpm.errors import ReinError
+from reinpm.base.errors import ReinError
 from reinpm.install.project import start_project, write_specs
-from reinpm.install.sources import Request, local_name
 from reinpm.install.swap import stage_beside
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
 from reinpm.pnpm.settings import Flags
+from reinpm.registry.sources import SourceRequest, local_name
 from scopes.catalog import Program, installed_at
 from scopes.locations import Scope
 from scopes.manifest import unscoped
@@ -22,14 +22,14 @@ _TAG = r"(?!v?\d|[xX](\.|$))\w[\w.-]*"  # such as `latest`: a word that is no ra
 class Resolved(NamedTuple):
     """A request, with what had to be fetched to be known."""
 
-    request: Request
+    request: SourceRequest
     name: str
     spec: str  # to be stored; a path in it is still absolute
     version: str | None = None  # for an npm source, the one to install
 
 
 @contextmanager
-def fetched(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> Iterator[list[Program]]:
+def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Iterator[list[Program]]:
     """The sources as programs, with their dependencies, in a scratch scope next to `beside`."""
     with stage_beside(beside) as project:
         start_project(project, beside)
@@ -48,7 +48,7 @@ def fetched(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> Iterator[li
         ]
 
 
-def resolve(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> list[Resolved]:
+def resolve(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> list[Resolved]:
     """The local name and spec of each request. Only a source that must tell them is fetched."""
     found = {}
     for request in requests:
@@ -66,10 +66,10 @@ def resolve(requests: Sequence[Request], pnpm: Pnpm, beside: str) -> list[Resolv
     return [found[request] for request in requests]
 
 
-def blamed(failure: PnpmFailure, verb: str, requests: Sequence[Request]) -> PnpmFailure:
+def blamed(failure: PnpmFailure, verb: str, requests: Sequence[SourceRequest]) -> PnpmFailure:
     """A failure of several sources as that of the ones that pnpm's report names."""
 
-    def is_named(request: Request) -> bool:
+    def is_named(request: SourceRequest) -> bool:
         address = request.source.identity.removeprefix("npm:").partition("#")[0]
         address = re.escape(address).replace("/", "(/|%2f)")
         return bool(re.search(rf"(?i)(?<![\w-]){address}(\.git)?(?![\w-])", failure.said))
@@ -87,7 +87,7 @@ def not_a_program(shown: str, program: Program) -> ReinError:
     )
 
 
-def _resolved(request: Request, program: Program, flags: Flags) -> Resolved:
+def _resolved(request: SourceRequest, program: Program, flags: Flags) -> Resolved:
     if fault := program.manifest.fault:
         raise ReinError(f"cannot fetch {request.shown}: its {program.warning}", fault.fix)
     if program.absent:

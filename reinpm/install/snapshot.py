@@ -5,8 +5,8 @@ import re
 import stat
 from threading import Thread
 
-from reinpm.install.holdings import Holdings
-from reinpm.trees import Stamp, Stamps, mirror, stamp_of, unshare, write_file
+from reinpm.install.inventory import Inventory
+from reinpm.system.files import Stamp, Stamps, mirror, stamp_of, unshare, write_file
 from scopes.receipt import COMMITTED
 
 # pnpm rewrites its records and command shims in place: through a hard link, the live ones too.
@@ -26,7 +26,7 @@ class Snapshot:
         self._first = {part: stamp_of(live + part) for part in ("", *(f"/{n}" for n in COMMITTED))}
         self._stamps: Stamps = {}
         self._copies: dict[str, list[Stamp | None]] = {}
-        self._outcome: Holdings | Exception
+        self._outcome: Inventory | Exception
         self._thread = Thread(target=self._take)
         self._thread.start()
 
@@ -35,7 +35,7 @@ class Snapshot:
         self._thread.join()
 
     @property
-    def holdings(self) -> Holdings:
+    def inventory(self) -> Inventory:
         """What the live folder held, once it is copied."""
         self.wait()
         if isinstance(self._outcome, Exception):
@@ -56,13 +56,13 @@ class Snapshot:
     def is_untouched(self, package: str) -> bool:
         """Whether a staged package is still the copy that was made of the live one."""
         copied = self._copies.get(package)
-        return bool(copied) and copied == self._staged(package, self.holdings)
+        return bool(copied) and copied == self._staged(package, self.inventory)
 
     def _take(self) -> None:
         try:
             self._copy()
-            self._outcome = holdings = Holdings(self._live)
-            self._copies = {each: self._staged(each, holdings) for each in holdings.present}
+            self._outcome = inventory = Inventory(self._live)
+            self._copies = {each: self._staged(each, inventory) for each in inventory.present}
         except Exception as failure:
             self._outcome = failure
 
@@ -82,5 +82,5 @@ class Snapshot:
                 with open(f"{self._live}/{name}", "rb") as file:
                     write_file(f"{self._stage}/{name}", file.read())
 
-    def _staged(self, package: str, holdings: Holdings) -> list[Stamp | None]:
-        return [stamp_of(f"{self._stage}/{package}/{path}") for path in holdings.present[package]]
+    def _staged(self, package: str, inventory: Inventory) -> list[Stamp | None]:
+        return [stamp_of(f"{self._stage}/{package}/{path}") for path in inventory.present[package]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
 
-from reinpm.trees import remove_tree
+from reinpm.system.files import remove_tree
 from scopes.locations import RETIRED_NPM
 
 STAGE_PREFIX = ".npm-stage-"

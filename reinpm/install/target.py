@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from reinpm.errors import ReinError, nearest
+from reinpm.base.errors import ReinError, nearest
 from resolver.identity import without_credentials
-from scopes.catalog import Shelf, catalog_from
+from scopes.catalog import ScopeContents, catalog_from
 from scopes.locations import Scope, target_scope
 
 
@@ -22,22 +22,22 @@ def live_folder(scope: Scope) -> str:
     return os.path.realpath(f"{scope.path}/npm")
 
 
-def read_shelf(scope: Scope) -> Shelf:
+def read_scope(scope: Scope) -> ScopeContents:
     """The programs of a scope whose `package.json` can be read."""
-    shelf = Shelf(scope)
-    if shelf.specs is not None and shelf.fault:
-        raise ReinError(str(shelf.fault), f"{shelf.fault.fix}, or restore the file from git")
-    return shelf
+    contents = ScopeContents(scope)
+    if contents.specs is not None and contents.fault:
+        raise ReinError(str(contents.fault), f"{contents.fault.fix}, or restore the file from git")
+    return contents
 
 
-def check_installed(shelf: Shelf, names: Sequence[str], verb: str, cwd: str) -> None:
+def check_installed(contents: ScopeContents, names: Sequence[str], verb: str, cwd: str) -> None:
     """Refuse a name that is not installed in a scope, and say where else it is."""
-    for name in (name for name in names if name not in shelf.specs):
-        scope = shelf.scope
+    for name in (name for name in names if name not in contents.specs):
+        scope = contents.scope
         message = f"`{without_credentials(name)}` is not installed in the {scope.kind} scope"
-        other = shelf.find(name) or catalog_from(cwd).find(name)
+        other = contents.find(name) or catalog_from(cwd).find(name)
         if other is None or other.scope is None:
-            raise ReinError(message, nearest(name, shelf.specs) or "see `rein list -l`")
+            raise ReinError(message, nearest(name, contents.specs) or "see `rein list -l`")
         if other.spec is None:
             hint = f"it is a folder program, which rein never changes: {other.path}"
         elif other.scope.kind == "user":

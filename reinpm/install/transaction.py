@@ -4,21 +4,21 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from reinpm.errors import ReinError
+from reinpm.base.errors import ReinError
+from reinpm.base.reporter import Reporter
 from reinpm.install import edits
 from reinpm.install.admission import admit
 from reinpm.install.changes import Change, changes_in
 from reinpm.install.plan import Plan
 from reinpm.install.stage import Stage
 from reinpm.install.swap import recover, stage_beside, swap
-from reinpm.install.target import live_folder, read_shelf
-from reinpm.locking import folder_lock
+from reinpm.install.target import live_folder, read_scope
 from reinpm.pnpm.driver import Pnpm
-from reinpm.reporter import Reporter
-from scopes.catalog import Shelf
+from reinpm.system.locking import folder_lock
+from scopes.catalog import ScopeContents
 from scopes.locations import Scope, scope_at
 
-Planner = Callable[[Shelf], Plan | None]  # None: there is nothing to do
+Planner = Callable[[ScopeContents], Plan | None]  # None: there is nothing to do
 
 _ATTEMPTS = 5
 
@@ -29,7 +29,7 @@ def transact(scope: Scope, planner: Planner, pnpm: Pnpm, cwd: str, force: bool) 
         for _ in range(_ATTEMPTS):
             with _new_stage(scope) as stage:
                 try:
-                    plan = planner(read_shelf(scope))
+                    plan = planner(read_scope(scope))
                     if plan is None:
                         return []
                     stage.build(plan, pnpm, force)
@@ -56,7 +56,7 @@ def transact(scope: Scope, planner: Planner, pnpm: Pnpm, cwd: str, force: bool) 
 def rehearse(scope: Scope, planner: Planner, pnpm: Pnpm) -> Iterator[Scope]:
     """The scope as a plan would leave it. Nothing is judged, and nothing goes live."""
     with _locked(scope, pnpm.reporter, "try out a change in") as scope, _new_stage(scope) as stage:
-        plan = planner(read_shelf(scope))
+        plan = planner(read_scope(scope))
         if plan:
             stage.build(plan, pnpm, force=False)
         yield stage.scope if plan else scope

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 
-from reinpm.errors import ReinError, listed
+from reinpm.base.errors import ReinError, listed
+from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Change
-from reinpm.install.copies import is_as_kept
+from reinpm.install.local_sources import is_as_kept
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import Resolved, npm_spec, resolve
-from reinpm.install.sources import Request
 from reinpm.install.target import check_installed, live_folder, scope_to_change
 from reinpm.install.transaction import rehearse, transact
 from reinpm.pnpm.driver import Pnpm
-from reinpm.reporter import SILENT, Reporter
+from reinpm.registry.sources import SourceRequest
 from resolver.identity import identify, without_credentials
-from scopes.catalog import Shelf
+from scopes.catalog import ScopeContents
 from scopes.locations import Scope
 
 _VERSION = r"\d+\.\d+\.\d+(?:[-+][\w.+-]+)?"
@@ -46,13 +46,15 @@ def staged_update(
     return rehearse(scope, partial(_plan, cwd, [name], latest, pnpm), pnpm)
 
 
-def _plan(cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, shelf: Shelf) -> Plan | None:
-    check_installed(shelf, names, "update", cwd)
-    live = live_folder(shelf.scope)
-    chosen = dict.fromkeys(names or filter(shelf.installed, shelf.specs))
+def _plan(
+    cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, contents: ScopeContents
+) -> Plan | None:
+    check_installed(contents, names, "update", cwd)
+    live = live_folder(contents.scope)
+    chosen = dict.fromkeys(names or filter(contents.installed, contents.specs))
     requests = []
     for name in chosen:
-        request = _request(name, shelf.specs[name], live, latest, pnpm)
+        request = _request(name, contents.specs[name], live, latest, pnpm)
         source = request.source
         if source.kind == "link":  # it is always as new as its folder
             continue
@@ -63,35 +65,41 @@ def _plan(cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, shelf: Shelf
                 raise ReinError(f"cannot update: {lost}", "put it back, or install another source")
             pnpm.reporter.notice(f"{lost}; it stays as it is")
             continue
-        if is_local and _waits_on_source(shelf, name) and is_as_kept(live, name, source.identity):
+        if (
+            is_local
+            and _waits_on_source(contents, name)
+            and is_as_kept(live, name, source.identity)
+        ):
             continue
         requests.append(request)
     if not requests:
         return None
-    fresh = [_within(each, shelf.specs[each.name], live) for each in resolve(requests, pnpm, live)]
-    specs = {**shelf.specs, **{each.name: each.spec for each in fresh}}
+    fresh = [
+        _within(each, contents.specs[each.name], live) for each in resolve(requests, pnpm, live)
+    ]
+    specs = {**contents.specs, **{each.name: each.spec for each in fresh}}
     return Plan("update", listed(names) if names else "the programs", specs, fresh)
 
 
-def _waits_on_source(shelf: Shelf, name: str) -> bool:
+def _waits_on_source(contents: ScopeContents, name: str) -> bool:
     """Whether only new files at its source could change a program."""
-    program = shelf.installed(name)
-    if program is None or program.warning or name in shelf.drifted:
+    program = contents.installed(name)
+    if program is None or program.warning or name in contents.drifted:
         return False
     return not program.manifest.dependencies
 
 
-def _request(name: str, spec: str, live: str, latest: bool, pnpm: Pnpm) -> Request:
+def _request(name: str, spec: str, live: str, latest: bool, pnpm: Pnpm) -> SourceRequest:
     source = identify(name, spec, live)
     if source.kind == "npm":
         spec = f"{source.identity}@{'latest' if latest else source.range or 'latest'}"
     elif source.kind == "git" and source.range and latest:
-        from reinpm.registry.versions import best_fit, tagged_versions
+        from resolver.versions import best_fit, tagged_versions
 
         if newest := best_fit(tagged_versions(pnpm.tags(spec, f"cannot update `{name}`")), "*"):
             spec = re.sub(r"(?<=[#&]semver:)[^&]*", f"^{newest}", spec)
     shown = f"`{name}` ({without_credentials(source.identity)})"
-    return Request(shown, spec, identify(name, spec, live), name)
+    return SourceRequest(shown, spec, identify(name, spec, live), name)
 
 
 def _within(found: Resolved, old_spec: str, live: str) -> Resolved:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from reinpm.errors import listed
+from reinpm.base.errors import listed
 from reinpm.language.formats import FORMATS, fits
 from reinpm.language.tree import Field
 from reinpm.language.units import Unit

@@ -37,7 +37,7 @@ class HandOff(NamedTuple):
     arguments: Mapping[str, Value]
 
 
-class Outcome(NamedTuple):
+class Stop(NamedTuple):
     """Where a function stopped: at its `return`, or at the `await` for `answer`."""
 
     work: Said | HandOff
@@ -82,7 +82,7 @@ class Frame:
     ) -> None:
         self.unit, self.values, self.look_up, self.budget = unit, dict(given), look_up, budget
 
-    def run(self) -> Outcome:
+    def run(self) -> Stop:
         """Follow the one path that the values allow. Raises `Needs`."""
         assert self.unit.function
         # Every block returns, so entering one never comes back.
@@ -90,7 +90,7 @@ class Frame:
         while True:
             match next(statements):
                 case Return(value):
-                    return Outcome(self._work(value))
+                    return Stop(self._work(value))
                 case If(condition, body) if self._holds(condition):
                     statements = iter(body.statements)
                 case Switch(read, cases):
@@ -100,7 +100,7 @@ class Frame:
                 case Await(answer, work):
                     known = self.look_up(answer)
                     if known is None:
-                        return Outcome(self._work(work), answer)
+                        return Stop(self._work(work), answer)
                     self.values[answer.name] = known
 
     def _work(self, work: Text | Call) -> Said | HandOff:

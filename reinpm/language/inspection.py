@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from reinpm.errors import listed
+from reinpm.base.errors import listed
 from reinpm.language.answers import Unfit, Value, accept, describe_parameter
 from reinpm.language.evaluator import Budget, Frame, HandOff, Needs, Said
 from reinpm.language.steps import StepError

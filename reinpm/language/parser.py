@@ -401,7 +401,7 @@ class _Parser:
             where = "one before a function, parameter, field, `const` or `interface`"
             fix = "make it a `//` comment, or move it before what it describes"
             return self.stop(Fault(DOC_MISPLACED, message, where, "a doc comment", fix))
-        from reinpm.language.habits import explain
+        from reinpm.language.syntax_advice import explain
 
         before = ["", "", "", *self.tokens[max(self.i - 3, 0) : self.i]][-3:]
         return self.stop(explain(expected, before, [*self.tokens[self.i : self.i + 4], "", "", ""]))

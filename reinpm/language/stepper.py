@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from reinpm.errors import listed, nearest
+from reinpm.base.errors import listed, nearest
 from reinpm.language.answers import Unfit, Value, accept, as_object, describe
 from reinpm.language.evaluator import Budget, Frame, HandOff, Needs, Said
 from reinpm.language.keys import MAX_ENTRIES, Keys, key_of

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reinpm.errors import ReinError
+from reinpm.base.errors import ReinError
 
 PROTOCOL_VERSION = 1
 EXIT_CODES = {"done": 0, "error": 1, "question": 2, "request": 3}

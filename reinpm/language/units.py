@@ -37,7 +37,7 @@ class Origin(NamedTuple):
 
 
 class Unit:
-    """One file. `links` is the look-up that its references go through.
+    """One file. `targets` is the look-up that its references go through.
 
     `file` is None if it could not be read; those who reference it then say nothing of it.
     """
@@ -47,10 +47,10 @@ class Unit:
         self.file = file
         self.origin = origin  # None for a built-in
         self.function: Function | None = file.functions[0] if file and file.functions else None
-        self.links: dict[tuple[str | None, str | None], Unit] = {}
+        self.targets: dict[tuple[str | None, str | None], Unit] = {}
 
     def follow(self, ref: Ref) -> "Unit | None":
-        return self.links.get((ref.program, ref.path))
+        return self.targets.get((ref.program, ref.path))
 
     def callee(self, call: Call) -> "Unit | None":
         if call.ref:

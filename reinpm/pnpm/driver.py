@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
+from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm import settings
+from reinpm.pnpm.executable import find_pnpm
 from reinpm.pnpm.failures import (
     RELOCK,
     STALE_LOCK,
@@ -16,11 +18,9 @@ from reinpm.pnpm.failures import (
     without_secrets,
 )
 from reinpm.pnpm.git import Credential, Git, locked_as_typed, remote_url
-from reinpm.pnpm.locate import find_pnpm
-from reinpm.pnpm.process import supervise, timeout
 from reinpm.pnpm.settings import Flags
-from reinpm.reporter import SILENT, Reporter
-from reinpm.trees import remove_tree, write_file
+from reinpm.system.files import remove_tree, write_file
+from reinpm.system.process import supervise, timeout
 from scopes.locations import repository_root
 from scopes.lockfile import LOCK_FILE
 from scopes.receipt import committed_files

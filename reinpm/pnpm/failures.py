@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from reinpm.errors import ReinError
-from reinpm.pnpm.process import Finished, timeout
+from reinpm.base.errors import ReinError
+from reinpm.system.process import Finished, timeout
 from resolver.identity import without_credentials
 
 STALE_LOCK = r"OUTDATED_LOCKFILE|NO_LOCKFILE|LOCKFILE_CONFIG_MISMATCH"

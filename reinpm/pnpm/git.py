@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from reinpm.pnpm.process import timeout
+from reinpm.system.process import timeout
 from resolver.identity import HOST_SHORTCUTS
 
 # What git tells a hook about the user's repository. In a fetch, git would write there.

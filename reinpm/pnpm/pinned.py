@@ -4,11 +4,11 @@ import os
 import shutil
 import sys
 
-from reinpm.errors import ReinError
-from reinpm.locking import folder_lock
+from reinpm.base.errors import ReinError
+from reinpm.base.reporter import Reporter
 from reinpm.pnpm.failures import without_secrets
-from reinpm.pnpm.process import supervise, timeout
-from reinpm.reporter import Reporter
+from reinpm.system.locking import folder_lock
+from reinpm.system.process import supervise, timeout
 
 VERSION = "12.31.0"
 

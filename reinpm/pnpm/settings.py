@@ -5,8 +5,8 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-from reinpm.errors import ReinError
-from reinpm.pnpm.process import timeout
+from reinpm.base.errors import ReinError
+from reinpm.system.process import timeout
 from resolver.identity import without_credentials
 
 MOST_SEARCH_RESULTS = 250  # the largest page of a registry's search
@@ -20,7 +20,7 @@ _FIXED = {
     "package-manager-strict": "false",
     # A program sees what it binds, git sources included, and nothing else.
     "block-exotic-subdeps": "false",
-    "node-linker": "isolated",
+    "node-walker": "isolated",
     "symlink": "true",
     "hoist": "false",
     "shamefully-hoist": "false",

@@ -11,9 +11,9 @@ from urllib.parse import urlencode, urlsplit
 from urllib.request import Request, urlopen
 
 from reinpm import __version__
-from reinpm.errors import ReinError
-from reinpm.pnpm.process import timeout
+from reinpm.base.errors import ReinError
 from reinpm.registry.hits import Found, Hit
+from reinpm.system.process import timeout
 from resolver.identity import without_credentials
 from scopes.files import object_in
 

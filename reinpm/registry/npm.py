@@ -6,14 +6,13 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reinpm.errors import ReinError
+from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
 from reinpm.pnpm.settings import MOST_SEARCH_RESULTS
 from reinpm.registry.hits import Found, Hit
-from reinpm.registry.versions import best_fit
 from resolver.identity import without_credentials
-from resolver.versions import satisfies
+from resolver.versions import best_fit, satisfies
 from scopes.manifest import unscoped
 
 KEYWORDS = ("rein", "rein-program")

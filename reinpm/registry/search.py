@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from reinpm.errors import ReinError
+from reinpm.base.errors import ReinError
+from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry.github import search_github
 from reinpm.registry.hits import Found
 from reinpm.registry.npm import search_npm
-from reinpm.reporter import SILENT, Reporter
 
 SIDES = ("npm", "github")
 

@@ -7,11 +7,11 @@ import subprocess
 import time
 from contextlib import closing
 
-from reinpm.errors import counted
-from tests.agents.client import hosted
-from tests.agents.programs import SHIP, SHIPPING, VERSION
+from reinpm.base.errors import counted
 from tests.benchmarks.measure import print_head, print_row
 from tests.world import World, calling, program, saying
+from tests.world.mcp_client import hosted
+from tests.world.samples import SHIP, SHIPPING, VERSION
 
 RUNS = 1000
 SIZES = (10, 200, 2000)

@@ -8,7 +8,7 @@ import time
 from functools import partial
 from statistics import median
 
-from reinpm.operations.checking import check
+from reinpm.analysis.checking import check
 from scopes.catalog import Catalog
 from scopes.locations import scope_at
 from tests.benchmarks import peers, workloads

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.agents.programs import SHIPPING
 from tests.world import calling, saying
+from tests.world.samples import SHIPPING
 
 RELEASE = ("release", "--input", "version=2.0.0")
 

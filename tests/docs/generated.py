@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from reinpm import cli
-from reinpm.audit import all_rules
+from reinpm.analysis.audit import all_rules
 
 DOCS = Path(__file__).parents[2] / "docs"
 MARK = "<!-- The rest of this page is made by scripts/docs. -->\n"

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from reinpm.trees import remove_tree
+from reinpm.system.files import remove_tree
 from tests.world import program, saying, write
 from tests.world.programs import packed
 

@@ -63,7 +63,7 @@ def test_no_setting_of_the_user_changes_the_committed_files(either, registry):
     either.rein("install", *sources).ok()
     habits = {
         "save-exact": "true",
-        "node-linker": "hoisted",
+        "node-walker": "hoisted",
         "lockfile": "false",
         "lockfile-include-tarball-url": "true",
         "auto-install-peers": "true",

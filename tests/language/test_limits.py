@@ -2,8 +2,8 @@
 
 import pytest
 
-from reinpm.launch import launch
-from reinpm.refusal import Refusal
+from reinpm.analysis.refusal import Refusal
+from reinpm.runs.launch import launch
 from tests.world import calling, saying
 from tests.world.in_process import rules, scope_with
 

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from reinpm.bundles import read_bundle, write_bundle
-from reinpm.drawing import as_dot, as_mermaid
+from reinpm.analysis.bundles import read_bundle, write_bundle
+from reinpm.analysis.drawing import as_dot, as_mermaid
+from reinpm.analysis.refusal import Refusal
 from reinpm.language.graph import decisions, references_only
-from reinpm.launch import launch
-from reinpm.refusal import Refusal
+from reinpm.runs.launch import launch
 from scopes.catalog import Catalog
 from tests.language.generated import INPUTS, generate
 from tests.world.in_process import findings, possible_answers, runnable

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from reinpm.audit import all_rules
-from reinpm.refusal import Refusal
+from reinpm.analysis.audit import all_rules
+from reinpm.analysis.refusal import Refusal
 from resolver.findings import CATALOGUE
 from tests.world import calling, program, saying
 from tests.world.in_process import findings, function, rules, runnable

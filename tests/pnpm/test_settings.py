@@ -2,7 +2,7 @@
 
 import pytest
 
-from reinpm.errors import ReinError
+from reinpm.base.errors import ReinError
 from reinpm.pnpm.settings import Flags
 from tests.world import program
 

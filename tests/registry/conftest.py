@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.registry.github import GitHub
+from tests.world.github import GitHub
 
 
 @pytest.fixture

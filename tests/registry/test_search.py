@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.registry.github import GitHub
 from tests.world import program, tools
+from tests.world.github import GitHub
 
 TOKEN = "token-of-acme-123"
 

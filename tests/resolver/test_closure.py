@@ -2,8 +2,8 @@
 
 import random
 
-from reinpm.gate import Gate
-from reinpm.operations.dependencies import why
+from reinpm.analysis.dependencies import why
+from reinpm.analysis.gate import Gate
 from tests.world.in_process import function, scope_with
 
 

@@ -130,7 +130,7 @@ def test_a_read_starts_again_if_the_scope_was_swapped_under_it(world, monkeypatc
         world.write(world.user_scope / folder / "node_modules" / name, program(name))
 
     def read(catalog):
-        names = list(next(iter(catalog.shelves.values())).specs)
+        names = list(next(iter(catalog.scopes.values())).specs)
         if names == ["old"]:
             (world.user_scope / "npm").rename(world.user_scope / ".old")
             (world.user_scope / ".next").rename(world.user_scope / "npm")

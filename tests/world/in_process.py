@@ -1,7 +1,7 @@
 """Check and launch programs without starting `rein`, for tests that try many small ones."""
 
-from reinpm.launch import launch
-from reinpm.operations.checking import check
+from reinpm.analysis.checking import check
+from reinpm.runs.launch import launch
 from scopes.catalog import Catalog, program_at
 from scopes.locations import scope_at
 from tests.world.programs import write

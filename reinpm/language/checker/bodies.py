@@ -1,6 +1,6 @@
 """Walk a function's body: every path returns, and every statement can be reached."""
 
-from reinpm.errors import listed
+from reinpm.base.errors import listed
 from reinpm.language.checker import calls
 from reinpm.language.checker.values import Values, spelled
 from reinpm.language.diagnostics import Diagnostics

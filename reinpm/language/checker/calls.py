@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reinpm.errors import listed
+from reinpm.base.errors import listed
 from reinpm.language.checker.values import Values, spelled
 from reinpm.language.references import AGENT_SETUP
 from reinpm.language.tree import Argument, Call, Field, Read, Tag, Text

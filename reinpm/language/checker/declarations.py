@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from reinpm.errors import listed
+from reinpm.base.errors import listed
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.formats import FORMATS
 from reinpm.language.tokens import is_name

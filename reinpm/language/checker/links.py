@@ -35,7 +35,7 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
 
 def references(unit: Unit, refs: tuple[Ref, ...], found: Diagnostics) -> None:
     """Report each file that `refs` name and the look-up lacks, once."""
-    missing = {ref[:2]: ref for ref in reversed(refs) if ref[:2] not in unit.links}
+    missing = {ref[:2]: ref for ref in reversed(refs) if ref[:2] not in unit.targets}
     for ref in missing.values():
         if leaves_root(ref):
             fix = "move that file into the program, or call it as a program: `@name`"

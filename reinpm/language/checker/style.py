@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reinpm.base.text import split_camel_case
 from reinpm.language.checker.declarations import unused_parameters
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.lines import Lines
@@ -18,7 +19,6 @@ from reinpm.language.tree import (
     Switch,
 )
 from reinpm.language.units import Unit
-from reinpm.text import split_camel_case
 from resolver.findings import rule
 
 PARAMETER_UNUSED = rule("parameter-unused", "review", "A function never reads a parameter.")

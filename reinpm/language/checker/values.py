@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reinpm.errors import listed
+from reinpm.base.errors import listed
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.tree import (
     Braces,

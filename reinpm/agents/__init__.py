@@ -1,1 +1,0 @@
-"""The ways in for coding agents: the MCP host, the start-up hook, the shell and quests."""

@@ -1,0 +1,1 @@
+"""What the programs here are: the workspace, with its files, parses and gate."""

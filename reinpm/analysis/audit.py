@@ -1,0 +1,143 @@
+"""The whole gate, as `rein check` applies it: to every file, with the review rules too."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from reinpm.analysis.gate import Gate, in_manifest, too_many_programs
+from reinpm.analysis.loader import TOO_MANY_FILES, Loader
+from reinpm.analysis.program_files import MAX_FILES, source_names
+from reinpm.language.checker import cycles, layout, links, style
+from reinpm.language.diagnostics import Diagnostics
+from reinpm.language.units import Unit
+from resolver import conflicts
+from resolver.binding import Copy
+from resolver.closure import Closure, ProgramFile, entry_of
+from resolver.findings import CATALOGUE, Fault, Finding, Rule, root_causes, rule
+from resolver.versions import satisfies
+from scopes.catalog import Catalog, Program
+from scopes.manifest import unscoped
+
+LANGUAGE_VERSIONS = ("0.1", "0.2")
+
+ENGINE_RANGE = rule("engine-range", "review", "`engines.rein` fits no implemented version.")
+PATH_ASSUMED = rule(
+    "path-assumed",
+    "review",
+    "A text names `npm/node_modules/<name>` for its own scripts, and the program is not there.",
+)
+
+
+def all_rules() -> list[Rule]:
+    """The catalogue. It is whole here, since this module loads everything that declares a rule."""
+    return sorted(CATALOGUE.values(), key=lambda each: (each.level, each.id))
+
+
+def audit(catalog: Catalog, programs: Sequence[Program | Copy]) -> list[Finding]:
+    """The findings for these programs and their closures, each once, in order of place."""
+    gate = Gate(catalog, Loader(thorough=True))
+    files = {copy: _functions(gate, copy) for copy in map(gate.copy_of, programs)}
+    starts = [entry_of(copy) for copy in files]
+    found = []
+    for copy in [copy for copy in files if len(files[copy]) > MAX_FILES]:
+        found.append(gate.loader.place(entry_of(copy), 0, TOO_MANY_FILES))
+        starts.remove(entry_of(copy))
+        del files[copy]
+    everything = [function for functions in files.values() for function in functions]
+    whole = gate.walker.closure(everything, bounded=len(files) == 1)
+    found += gate.findings(whole, starts)
+    if len(files) > 1 or not whole.too_large:
+        found += _between_programs(gate, whole, files)
+        found += _in_files(gate, whole, files)
+    distinct = {(f.path, f.line, f.column, f.fault): f for f in reversed(root_causes(found))}
+    order = {copy.program.path: number for number, copy in enumerate(whole.copies)}
+    return sorted(distinct.values(), key=lambda f: (order.get(f.root, 0), f.file, f.line, f.column))
+
+
+def _functions(gate: Gate, copy: Copy) -> list[ProgramFile]:
+    """A program's files, entry first."""
+    entry = entry_of(copy)
+    if copy.program.lone:
+        return [each for each in gate.walker.closure([entry]).functions if each.copy is copy]
+    names = source_names(copy) if gate.loader.unit(entry) else []
+    others = [ProgramFile(copy, name) for name in names if name != entry.name]
+    if len(names) > MAX_FILES:
+        return [entry, *others]
+    # A bundle that an author wrote beside the sources is none of them.
+    return [entry, *(each for each in others if not gate.loader.is_bundle(each))]
+
+
+def _between_programs(
+    gate: Gate, whole: Closure, files: dict[Copy, list[ProgramFile]]
+) -> Iterator[Finding]:
+    yield from gate.at_calls(whole, conflicts.private_calls(whole))
+    # A clash in the whole is a finding only where one run holds both of its sides.
+    clashes = [*conflicts.contested_names(whole), *conflicts.split_identities(whole)]
+    calls = whole.crossings if whole.too_large else [hop for each in clashes for hop, _ in each]
+    suspect = gate.walker.reaching(whole, (hop.caller for hop in calls))
+    for functions in files.values():
+        if suspect.isdisjoint(functions):
+            continue
+        closure = gate.walker.closure(functions)
+        if closure.too_large:
+            yield gate.loader.place(functions[0], 0, too_many_programs())
+        else:
+            yield from gate.at_calls(closure, conflicts.name_conflicts(closure))
+            yield from gate.at_calls(closure, conflicts.version_splits(closure))
+
+
+def _in_files(
+    gate: Gate, whole: Closure, files: dict[Copy, list[ProgramFile]]
+) -> Iterator[Finding]:
+    """Style and layout are reviewed only in the programs asked about: a user can mend those."""
+    place = gate.loader.place
+    function_of = {unit: each for each in whole.functions if (unit := gate.loader.unit(each))}
+    for functions in files.values():
+        units = {each.name: unit for each in functions if (unit := gate.loader.unit(each))}
+        for unit in units.values():
+            yield from (place(function_of[unit], *each) for each in _of_own_file(unit))
+        if entry := units.get(functions[0].name):
+            yield from (place(function_of[u], *each) for u, each in layout.check(entry, units))
+    yield from (place(function_of[unit], *each) for unit, each in cycles.check(function_of))
+    for unit, function in function_of.items():
+        if unit.file and "node_modules" in unit.file.lines.text:
+            found = _assumed_paths(function.copy, unit.file.lines.text)
+            yield from (place(function, *each) for each in found)
+    for copy in whole.copies:
+        if fault := _engine_range(copy.program.manifest.engine):
+            yield in_manifest(copy.program, fault, "engines")
+
+
+def _of_own_file(unit: Unit) -> Diagnostics:
+    if unit.file is None:
+        return Diagnostics()
+    with Diagnostics() as found:
+        links.references(unit, tuple(unused.ref for unused in unit.file.unused_imports), found)
+        style.check(unit, unit.file, found)
+    return found
+
+
+def _engine_range(wanted: str | None) -> Fault | None:
+    if wanted is None:
+        return None
+    # If any patch release fits a range, one at or beside a number that the range names does.
+    named = [int(number[:9]) for number in re.findall(r"[0-9]+", wanted)[:20]]
+    patches = sorted({0, *named, *(number + 1 for number in named)})
+    if any(satisfies(f"{v}.{patch}", wanted) for patch in patches for v in LANGUAGE_VERSIONS):
+        return None
+    implemented = " and ".join(f"{version}.x" for version in LANGUAGE_VERSIONS)
+    message = f"it asks for Rein {wanted}, and this is Rein {implemented}"
+    return Fault(ENGINE_RANGE, message, implemented, wanted, "upgrade rein, or widen the range")
+
+
+def _assumed_paths(copy: Copy, text: str) -> Iterator[tuple[int, Fault]]:
+    program = copy.program
+    package = program.manifest.name or program.name
+    pattern = r"(\.config/rein/programs/)?npm/node_modules/((?:@[\w.-]+/)?[\w.-]*\w)"
+    for match in re.finditer(pattern, text):
+        assumed = f"npm/node_modules/{match[2]}"
+        in_scope = not match[1] or (program.scope is not None and program.scope.kind == "user")
+        there = in_scope and program.path.endswith(f"/{assumed}")
+        if match[2] in (program.name, package, unscoped(package)) and not there:
+            message = f"this text expects the program at …/{match[0]}, and it is at {program.path}"
+            fix = 'say "from this program\'s folder": each step gives that as `program_dir`'
+            yield match.start(), Fault(PATH_ASSUMED, message, f"…/{match[0]}", program.path, fix)

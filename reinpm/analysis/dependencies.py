@@ -1,0 +1,109 @@
+"""Who calls whom among programs: down from one program, and up from one name."""
+
+from collections import deque
+from typing import Any, NamedTuple
+
+from reinpm.analysis.gate import Gate
+from reinpm.analysis.locate import unknown_name
+from reinpm.analysis.refusal import Refusal
+from resolver.binding import Binding, Copy
+from resolver.closure import Hop, ProgramFile, entry_of
+from scopes.catalog import Catalog, Program
+
+
+class Branch(NamedTuple):
+    """A program and those that it calls. They are listed under its first branch only."""
+
+    name: str
+    version: str | None
+    source: str | None
+    missing: bool
+    repeated: bool  # its calls are under an earlier branch
+    warning: str | None
+    calls: "list[Branch]"
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"calls": [call.to_json() for call in self.calls]}
+
+
+class Chain(NamedTuple):
+    names: list[str]
+    missing: bool  # its last program is
+
+
+def tree(catalog: Catalog, program: Program | Copy) -> Branch:
+    """The programs that a run of this one can reach."""
+    gate = Gate(catalog)
+    start = entry_of(gate.copy_of(program))
+    closure = gate.walker.closure([start])
+    if closure.too_large or gate.loader.unit(start) is None:
+        raise Refusal(start.copy.program.name, gate.examine(start.copy).failures)
+    calls: dict[Copy, dict[str, Binding]] = {}
+    for caller, reference, _, binding in closure.crossings:
+        if binding and reference.program and binding.copy is not caller.copy:
+            calls.setdefault(caller.copy, {})[reference.program] = binding
+    unread = {f.copy: f.name for f in closure.functions if _is_unread(gate, f)}
+
+    top: list[Branch] = []
+    shown: set[Copy] = set()
+    stack = [(top, start.copy.program.name, Binding(start.copy, gate.binder.breakage(start.copy)))]
+    while stack:
+        siblings, name, (copy, fault, wanted, _) = stack.pop()
+        source = copy.source if copy else wanted
+        warning = fault.message if fault and fault.level != "review" else None
+        if copy in unread and not warning:
+            warning = f"{unread[copy]}.rein cannot be read, so some calls may be left out"
+        branch = Branch(
+            name,
+            copy.program.manifest.version if copy else None,
+            source.identity if source else None,
+            copy is None,
+            copy in shown and copy in calls,
+            warning,
+            [],
+        )
+        siblings.append(branch)
+        if copy and copy not in shown:
+            shown.add(copy)
+            stack += ((branch.calls, *call) for call in sorted(calls.get(copy, {}).items())[::-1])
+    return top[0]
+
+
+def why(catalog: Catalog, name: str) -> list[Chain]:
+    """The shortest chain of programs down to `name`, from each visible one that reaches it."""
+    gate = Gate(catalog)
+    starts = [entry_of(gate.copy_of(program)) for program in catalog.visible()]
+    whole = gate.walker.closure(starts, bounded=False)
+    ends = [hop for hop in whole.crossings if hop.reference.program == name and not hop.is_local]
+    if not ends and catalog.find(name) is None:
+        raise unknown_name(catalog, name)
+    callers = gate.walker.callers(whole)
+    # Walk up from the calls to `name`. A hop inside a program adds nothing to a chain.
+    onward: dict[ProgramFile, Hop] = {}
+    queue = deque(ends)
+    while queue:
+        hop = queue.popleft()
+        if hop.caller not in onward:
+            onward[hop.caller] = hop
+            for above in callers.get(hop.caller, ()):
+                (queue.appendleft if above.is_local else queue.append)(above)
+    return [
+        _chain(start, onward, name)
+        for start in starts
+        if start in onward and start.copy.program.name != name
+    ]
+
+
+def _chain(start: ProgramFile, onward: dict[ProgramFile, Hop], name: str) -> Chain:
+    names, hop = [start.copy.program.name], onward[start]
+    while True:
+        if not hop.is_local:
+            names.append(str(hop.reference.program))
+        if names[-1] == name or hop.target is None:
+            return Chain(names, hop.target is None)
+        hop = onward[hop.target]
+
+
+def _is_unread(gate: Gate, function: ProgramFile) -> bool:
+    unit = gate.loader.unit(function)
+    return unit is not None and unit.file is None

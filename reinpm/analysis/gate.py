@@ -1,0 +1,193 @@
+"""The gate: resolve a program's closure and apply every rule that can stop a run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from reinpm.analysis.loader import Loader
+from reinpm.language import checker
+from reinpm.language.checker.links import FUNCTION_MISSING
+from reinpm.language.diagnostics import ECHOES_OF_UNREAD
+from reinpm.language.hidden_text import hidden_text
+from reinpm.language.tree import STRUCT_SUFFIX
+from reinpm.language.units import Unit
+from resolver import conflicts
+from resolver.binding import MANIFEST_INVALID, PROGRAM_MISSING, Binder, Copy, self_binding
+from resolver.closure import MAX_PROGRAMS, Closure, Hop, ProgramFile, Walker, entry_of
+from resolver.findings import Fault, Finding, root_causes, rule
+from scopes.catalog import Catalog, Program
+from scopes.manifest import place_of
+
+ENTRY_MISSING = rule("entry-missing", "fail", "A program has no entry file.", ECHOES_OF_UNREAD)
+ENTRY_TEMPLATE = rule("entry-template", "fail", "A program's entry is a template or a struct.")
+CLOSURE_TOO_LARGE = rule(
+    "closure-too-large", "fail", f"A run can reach more than {MAX_PROGRAMS:,} programs."
+)
+
+
+class Examination:
+    """What the gate found for the run that starts at one function."""
+
+    def __init__(self, gate: "Gate", start: ProgramFile, failures: list[Finding]) -> None:
+        self.gate, self.start, self.failures = gate, start, failures
+        self.program = start.copy.program
+
+    @cached_property
+    def closure(self) -> Closure:
+        return self.gate.walker.closure([self.start])
+
+    @property
+    def entry(self) -> Unit | None:
+        return self.gate.loader.unit(self.start)
+
+    @property
+    def lacks_only_peers(self) -> bool:
+        """Whether it fails, and would not once its peers were installed."""
+        bindings = (hop.binding for hop in self.closure.crossings)
+        peers = {binding.fault for binding in bindings if binding and binding.peer}
+        return bool(self.failures) and all(
+            failure.fault.rule is PROGRAM_MISSING and failure.fault in peers
+            for failure in self.failures
+        )
+
+
+class Gate:
+    """Examines programs against one catalog. Each file is read, parsed and checked once."""
+
+    def __init__(self, catalog: Catalog, loader: Loader | None = None) -> None:
+        self.binder = Binder(catalog)
+        self.loader = loader or Loader()
+        self.walker = Walker(self.binder, self.loader)
+        self._linked: set[ProgramFile] = set()
+        self._checked: dict[ProgramFile, list[Finding]] = {}
+
+    def copy_of(self, program: Program | Copy) -> Copy:
+        return program if isinstance(program, Copy) else self.binder.copy_of(program)
+
+    def examine(self, program: Program | Copy, entry: str | None = None) -> Examination:
+        """Examine the run that starts at a program's entry, or at another of its functions."""
+        copy = self.copy_of(program)
+        start = ProgramFile(copy, entry) if entry else entry_of(copy)
+        closure = self.walker.closure([start])
+        findings = self.findings(closure, [start])
+        if not closure.too_large:
+            findings += self.at_calls(closure, conflicts.name_conflicts(closure))
+        failures = [finding for finding in root_causes(findings) if finding.level == "fail"]
+        examination = Examination(self, start, failures)
+        examination.closure = closure  # or a step printed as text would walk it again
+        return examination
+
+    def examine_all(self, programs: Iterable[Program]) -> list[Examination]:
+        """Examine many programs. One walk serves all those that can reach no fault."""
+        starts = [entry_of(self.copy_of(program)) for program in programs]
+        whole = self.walker.closure(starts, bounded=False)
+        self.connect(whole)
+        faulty = [function for function in whole.functions if self._check(function)]
+        faulty += (start for start in starts if any(self._of_start(start)))
+        broken = {copy for copy in whole.copies if any(self._of_copy(copy))}
+        faulty += (function for function in whole.functions if function.copy in broken)
+        faulty += (hop.caller for hop in whole.crossings if whole.too_large or _fails(hop))
+        faulty += (hop.caller for calls in conflicts.contested_names(whole) for hop, _ in calls)
+        suspect = self.walker.reaching(whole, faulty)
+        return [self.examine(s.copy) if s in suspect else Examination(self, s, []) for s in starts]
+
+    def failing(self, programs: Iterable[Program]) -> list[Examination]:
+        return [examination for examination in self.examine_all(programs) if examination.failures]
+
+    def findings(self, closure: Closure, starts: Sequence[ProgramFile]) -> list[Finding]:
+        """What the rules find in the files, programs and bindings of a closure."""
+        if len(starts) == 1 and closure.too_large:
+            return [self.loader.place(starts[0], 0, too_many_programs())]
+        self.connect(closure)
+        found = [finding for start in starts for finding in self._of_start(start)]
+        found += (finding for copy in closure.copies for finding in self._of_copy(copy))
+        for function in closure.functions:
+            found += self._check(function)
+        return found + self.at_calls(closure, conflicts.binding_faults(closure))
+
+    def at_calls(self, closure: Closure, faults: Iterable[tuple[Hop, Fault]]) -> list[Finding]:
+        """Place faults at the calls that they are about, each with the chain that leads there."""
+        return [
+            self.loader.place(hop.caller, hop.reference.at, fault)._replace(
+                chain=closure.chain(hop.caller)
+            )
+            for hop, fault in faults
+        ]
+
+    def connect(self, closure: Closure) -> None:
+        """Give each file of a closure the look-up for its references."""
+        for function in closure.functions.keys() - self._linked:
+            self._linked.add(function)
+            if unit := self.loader.unit(function):
+                for hop in self.walker.hops(function):
+                    if hop.target and (target := self.loader.unit(hop.target)):
+                        unit.targets[hop.reference.program, hop.reference.path] = target
+
+    def _check(self, function: ProgramFile) -> list[Finding]:
+        if function not in self._checked:
+            unit, parsed = self.loader.unit(function), self.loader.parsed(function)
+            manifest = function.copy.program.manifest
+            found = [*parsed.diagnostics] if parsed else []
+            if unit:
+                found += checker.check(unit, manifest.max_line_length, manifest.max_function_lines)
+                # Neither a run nor a call from another program could enter it.
+                if unit.name.endswith(STRUCT_SUFFIX) and function == entry_of(function.copy):
+                    found.append((0, not_an_entry(unit)))
+            found.sort(key=lambda diagnostic: diagnostic[0])
+            self._checked[function] = [self.loader.place(function, *each) for each in found]
+        return self._checked[function]
+
+    def _of_start(self, start: ProgramFile) -> Iterator[Finding]:
+        unit, program = self.loader.unit(start), start.copy.program
+        if fault := self.binder.breakage(start.copy):
+            yield in_manifest(program, fault)
+        elif unit is None:
+            yield self.loader.place(start, 0, _no_start(start))
+        elif start == entry_of(start.copy) and unit.function and unit.template:
+            yield self.loader.place(start, unit.function.at, not_an_entry(unit))
+
+    def _of_copy(self, copy: Copy) -> Iterator[Finding]:
+        manifest = copy.program.manifest
+        description = (manifest.description or "").replace("\r\n", "\n")
+        for _, fault in hidden_text(description, "the description"):
+            yield in_manifest(copy.program, fault, "description")
+        name = manifest.name or ""
+        # A call through that binding reports it, at a better place.
+        if name in manifest.dependencies and name not in copy.bindings:
+            yield in_manifest(copy.program, self_binding(name), "dependencies")
+
+
+def in_manifest(program: Program, fault: Fault, key: str | None = None) -> Finding:
+    """The finding for a fault in a program's manifest, at the line of `key` if it is given."""
+    broken = program.manifest.fault
+    if broken and fault.rule is MANIFEST_INVALID:
+        root, _, file = broken.path.rpartition("/")
+        return Finding(fault, program.name, root, file, broken.line, broken.column)
+    return Finding(fault, program.name, program.path, *place_of(key, program.path))
+
+
+def not_an_entry(unit: Unit) -> Fault:
+    """Why a run cannot start at a template or a struct."""
+    kind = "a template" if unit.template else "a struct"
+    fix = "start at a function that asks something or hands off; it may call this file"
+    return Fault(ENTRY_TEMPLATE, f"`{unit.name}` is {kind}, not an entry", "a flow", kind, fix)
+
+
+def too_many_programs() -> Fault:
+    message = f"the closure is past the limit of {MAX_PROGRAMS:,} programs"
+    return Fault(CLOSURE_TOO_LARGE, message, f"at most {MAX_PROGRAMS:,}", "more", "call fewer")
+
+
+def _no_start(start: ProgramFile) -> Fault:
+    file = f"{start.name}.rein"
+    if start == entry_of(start.copy):
+        message = f"{start.copy.program.path} is not a Rein program: it has no {file}"
+        fix = "name a program from `rein list`, or start one with `rein init NAME`"
+        return Fault(ENTRY_MISSING, message, file, "no file", fix)
+    message = f"`{start.copy.program.name}` has no function `{start.name}`"
+    fix = "give a file's path from the program's root, less `.rein`"
+    return Fault(FUNCTION_MISSING, message, file, "no file", fix)
+
+
+def _fails(hop: Hop) -> bool:
+    fault = hop.binding.fault if hop.binding else None
+    return fault is not None and (fault.level or fault.rule.level) == "fail"

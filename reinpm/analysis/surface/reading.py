@@ -1,0 +1,122 @@
+"""Read the public surface off a program's files, whatever state they are in."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from reinpm.analysis.gate import Gate
+from reinpm.analysis.program_files import source_names
+from reinpm.analysis.surface.model import Key, Level, Shape, Signature, Surface
+from reinpm.language.answers import describe
+from reinpm.language.keys import Entered, Keys, asked, awaited, hand_offs, key_of
+from reinpm.language.tree import STRUCT_SUFFIX, Field
+from reinpm.language.units import Unit
+from resolver.binding import Copy
+from resolver.closure import ProgramFile, entry_of
+from scopes.catalog import Catalog, Program
+
+
+def surface_of(catalog: Catalog, program: Program | Copy) -> Surface:
+    """The surface of a program. What a missing program or a broken file hides is `unknown`."""
+    gate = Gate(catalog)
+    copy = gate.copy_of(program)
+    entry = entry_of(copy)
+    names = [] if copy.program.lone else source_names(copy)
+    public = [entry, *(ProgramFile(copy, n) for n in names if "/" not in n and n != entry.name)]
+    gate.connect(gate.walker.closure(public))
+    units = [gate.loader.unit(each) or Unit(each.name, None, None) for each in public]
+    flows = [u for u in units if not u.template and not u.name.endswith(STRUCT_SUFFIX)]
+    levels = _Levels(units[0]).behind([units[:1], flows])
+    return Surface(entry.name, {unit.name: _signature(unit) for unit in units}, levels)
+
+
+def _signature(unit: Unit) -> Signature:
+    struct = next(iter(unit.structs.values()), None)
+    if struct and unit.name.endswith(STRUCT_SUFFIX):
+        return Signature(kind="struct", declared=None, parameters=_shapes(struct.fields, unit))
+    if unit.function is None or unit.parameters is None:
+        return Signature(kind="unknown", declared=None, parameters={})
+    return Signature(
+        kind="template" if unit.template else "flow",
+        declared=unit.function.name,
+        parameters=_shapes(unit.parameters.values(), unit),
+    )
+
+
+def _shapes(fields: Iterable[Field], unit: Unit) -> dict[str, Shape]:
+    return {field.name: _shape(describe(field, unit)) for field in fields}
+
+
+def _shape(described: Mapping[str, Any]) -> Shape:
+    fields = {field["name"]: _shape(field) for field in described.get("fields", ())}
+    return Shape(type=described["type"], options=described["options"] or [], fields=fields)
+
+
+class _Levels:
+    """Numbers each set of functions that a run or an `await` starts at, and reads its keys."""
+
+    def __init__(self, entry: Unit) -> None:
+        self._entry = entry
+        self._keys = Keys(entry)
+        self._starts: list[frozenset[Entered]] = []
+        self._numbers: dict[frozenset[Entered], int] = {}
+
+    def behind(self, roots: Iterable[Iterable[Unit]]) -> list[Level]:
+        self._starts += (frozenset((unit, frozenset()) for unit in units) for units in roots)
+        return [self._level(starts) for starts in self._starts]  # it grows meanwhile
+
+    def _level(self, starts: frozenset[Entered]) -> Level:
+        reached = self._keys.reach(starts)
+        units = {unit for entered in reached.values() for unit, _ in entered}
+        firsts = [each for entered in reached.values() for each in entered]
+        keys = {
+            key_of("", unit.label(self._entry), number, field.name): self._key(field, unit)
+            for number, entered in ((1, firsts), (2, _reentered(units)))  # 2 stands for every retry
+            for unit, given in sorted(entered, key=lambda each: each[0].label(self._entry))
+            for field in asked(unit, given)
+        }
+        unknown = {label for unit in units for label in self._unknown(unit)}
+        return Level(keys=keys, unknown=sorted(unknown))
+
+    def _key(self, field: Field, unit: Unit) -> Key:
+        inside = frozenset(awaited(unit, field.name))
+        if inside and inside not in self._numbers:
+            self._numbers[inside] = len(self._starts)
+            self._starts.append(inside)
+        return Key(shape=_shape(describe(field, unit)), inside=self._numbers.get(inside))
+
+    def _unknown(self, unit: Unit) -> Iterator[str]:
+        if unit.function is None or unit.parameters is None:
+            yield unit.label(self._entry)
+            return
+        for call in unit.function.calls:
+            if call.ref and unit.follow(call.ref) is None:
+                yield f"@{call.ref.program}" if call.ref.program else str(call.ref.path)
+
+
+def _reentered(units: Iterable[Unit]) -> list[Entered]:
+    """The hand-offs that lie on a cycle: those within a strongly connected component."""
+    onward = {unit: list(hand_offs(unit)) for unit in units}
+    callers: dict[Unit, list[Unit]] = {unit: [] for unit in onward}
+    for unit, entered in onward.items():
+        for callee, _ in entered:
+            callers[callee].append(unit)
+    component: dict[Unit, Unit] = {}
+    for root in reversed(_post_order(onward)):
+        waiting = [root]
+        for unit in waiting:
+            if unit not in component:
+                component[unit] = root
+                waiting += callers[unit]
+    return [e for unit in onward for e in onward[unit] if component[e[0]] is component[unit]]
+
+
+def _post_order(onward: Mapping[Unit, list[Entered]]) -> list[Unit]:
+    order, seen, stack = [], set(), [(unit, False) for unit in onward]
+    while stack:
+        unit, finished = stack.pop()
+        if finished:
+            order.append(unit)
+        elif unit not in seen:
+            seen.add(unit)
+            stack += [(unit, True), *((callee, False) for callee, _ in onward[unit])]
+    return order

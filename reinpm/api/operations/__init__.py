@@ -1,0 +1,1 @@
+"""One module for each operation. The module's name is the operation's."""

@@ -1,0 +1,124 @@
+"""Look for what is wrong with the tools, the scopes and the programs, and say how to mend it."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from reinpm.analysis.gate import Gate
+from reinpm.base.errors import ReinError, counted, listed
+from reinpm.base.reporter import SILENT, Reporter
+from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
+from reinpm.registry.npm import registry_address
+from reinpm.system.config import config_path, read_config
+from reinpm.system.process import supervise, timeout
+from resolver.binding import LOCK_DRIFT
+from scopes.catalog import Catalog, Program, ScopeContents, read_whole
+from scopes.locations import project_scopes
+
+Status = Literal["ok", "warning", "error"]
+
+
+class Observation(NamedTuple):
+    subject: str
+    status: Status
+    message: str
+    fix: str | None = None
+
+
+def doctor(cwd: str, reporter: Reporter = SILENT) -> list[Observation]:
+    """One observation for each tool and scope, and one for each problem."""
+    seen: list[Observation] = []
+    for subject, look in {"config": _config, "pnpm": _pnpm, "git": _git}.items():
+        reporter.progress(f"checking {subject}")
+        try:
+            seen += look(cwd, reporter)
+        except ReinError as error:
+            if all(error.message != each.message for each in seen):
+                seen.append(Observation(subject, "error", error.message, error.hint))
+    reporter.progress("checking programs")
+    return seen + read_whole(cwd, lambda catalog: [*_scopes(catalog, cwd), *_programs(catalog)])
+
+
+def _config(cwd: str, reporter: Reporter) -> Iterator[Observation]:
+    read_config()
+    path = config_path()
+    yield Observation("config", "ok", path if os.path.exists(path) else "the defaults")
+
+
+def _pnpm(cwd: str, reporter: Reporter) -> Iterator[Observation]:
+    path = find_pnpm(reporter)
+    version = re.fullmatch(r"(\d+)\.\d+\.\S+", version_of(path))
+    if version is None or int(version[1]) < int(OLDEST):
+        fault = f"is pnpm {version[0]}, older than {OLDEST}" if version else "does not run as pnpm"
+        fix = "unset REIN_PNPM and run `rein config unset pnpm`, and rein fetches its own"
+        raise ReinError(f"{path} {fault}", fix)
+    yield Observation("pnpm", "ok", f"{version[0]} at {path}")
+    yield Observation("registry", "ok", registry_address(Pnpm(cwd)))
+
+
+def _git(cwd: str, reporter: Reporter) -> Iterator[Observation]:
+    path = shutil.which("git")
+    done = supervise([path, "--version"], "/", os.environ, timeout()) if path else None
+    if done and done.code == 0:
+        version = done.stdout.strip().removeprefix("git version ")
+        yield Observation("git", "ok", f"{version} at {path}")
+    else:
+        message = "git cannot be run; git sources, `rein init` and `rein publish` need it"
+        yield Observation("git", "warning", message, "install git")
+
+
+def _scopes(catalog: Catalog, cwd: str) -> Iterator[Observation]:
+    for contents in catalog.scopes.values():
+        yield from _scope(contents)
+    for path in project_scopes(cwd)[1]:
+        message = f"{path} is skipped: it belongs to another user"
+        yield Observation("scope", "warning", message, "if you trust it, make yourself its owner")
+
+
+def _scope(contents: ScopeContents) -> Iterator[Observation]:
+    kind, path, _ = contents.scope
+    held = counted(len([*contents.programs()]), "program")
+    if contents.fault:
+        yield Observation("scope", "error", str(contents.fault), contents.fault.fix)
+    elif os.path.lexists(path) and not (os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)):
+        message = f"{kind} {path} is not a folder that you can read"
+        yield Observation("scope", "error", message, "mend its permissions, or move it away")
+    else:
+        yield Observation("scope", "ok", f"{kind} {path} ({held})")
+    if contents.drifted:
+        message = (
+            f"the {kind} scope's lock file has moved on for {listed(sorted(contents.drifted))}"
+        )
+        fix = "rein install" if kind == "project" else "rein install -g"
+        yield Observation(LOCK_DRIFT.id, "error", message, fix)
+
+
+def _programs(catalog: Catalog) -> Iterator[Observation]:
+    for program, winner in catalog.everything():
+        if winner:
+            message = f"`{program.name}` at {program.path} is shadowed by {winner.path}"
+            yield Observation("shadowed", "warning", message, _unshadow(program))
+    visible = catalog.visible()
+    failing = Gate(catalog).failing(visible)
+    for examination in failing:
+        name = examination.program.name
+        faults = [each.fault for each in examination.failures if each.fault.rule is not LOCK_DRIFT]
+        if faults:
+            message, fix = f"`{name}` cannot start: {faults[0].message}", faults[0].fix
+            if len(faults) > 1:
+                fix += f"; `rein check {shlex.quote(name)}` lists {len(faults) - 1} more"
+            yield Observation("program", "error", message, fix)
+    if not failing:
+        yield Observation("programs", "ok", f"{len(visible):,} visible, and none is refused")
+
+
+def _unshadow(program: Program) -> str:
+    """How to be rid of the hidden program, or to reach it."""
+    if program.spec is None:
+        return "rename or remove one of the two, or run this one by its path"
+    flag = " -g" if program.scope and program.scope.kind == "user" else ""
+    return f"`rein uninstall{flag} {program.name}` in its scope, or install it `--as` another name"

@@ -1,0 +1,171 @@
+"""Add and remove the bindings of the program in the working directory, and fetch them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from reinpm.analysis.gate import Gate
+from reinpm.analysis.program_files import source_names
+from reinpm.analysis.refusal import describe_failures
+from reinpm.authoring.package import program_here, read_package, write_package
+from reinpm.base.errors import ReinError, listed, nearest
+from reinpm.base.reporter import SILENT, Reporter
+from reinpm.install.install import other_name
+from reinpm.install.own_programs import fetch_bindings, unfetched
+from reinpm.install.preview import preview
+from reinpm.install.scratch import Resolved, not_a_program, resolve
+from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.executable import find_pnpm, version_of
+from reinpm.registry.sources import SourceRequest, parse_source, stored_spec
+from reinpm.system.locking import folder_lock
+from reinpm.system.saving import restore_bytes, saved_bytes
+from resolver.closure import ProgramFile
+from resolver.identity import identify
+from scopes.catalog import Catalog, Program, catalog_from
+from scopes.locations import repository_root
+from scopes.manifest import read_manifest, unscoped
+from scopes.receipt import COMMITTED
+
+SECTIONS = ("dependencies", "devDependencies", "peerDependencies")
+
+
+class Bound(NamedTuple):
+    name: str
+    spec: str
+    version: str | None  # of the copy that was fetched
+    peer: bool
+
+
+def add(
+    cwd: str,
+    source: str,
+    *,
+    name: str | None = None,
+    peer: bool = False,
+    reporter: Reporter = SILENT,
+) -> Bound:
+    """Bind a source. A peer is a dev dependency too, so that its author can run the caller."""
+    request = parse_source(source, cwd, name)
+    pnpm = Pnpm(cwd, reporter, credentials=[request.credential] if request.credential else [])
+    with _editing(cwd, pnpm) as (program, package):
+        (found,) = resolve([request], pnpm, f"{program.path}/node_modules/.new")
+        _check_name(program, package, found)
+        _check_runs(cwd, request._replace(name=found.name), pnpm)
+        spec = stored_spec(found.spec, program.path, repository_root(program.path) or program.path)
+        specs = {"dependencies": spec}
+        if peer:
+            specs = {"devDependencies": spec, "peerDependencies": _peer_spec(found, pnpm)}
+        _unbind(package, found.name, [each for each in SECTIONS if each not in specs])
+        for section in specs:
+            bindings = {**(package.get(section) or {}), found.name: specs[section]}
+            package[section] = dict(sorted(bindings.items()))
+    if request.credential:
+        reporter.notice(
+            "the credential was not stored; put it in a git credential helper or .npmrc"
+        )
+    version = read_manifest(f"{program.path}/node_modules/{found.name}").version
+    return Bound(found.name, spec, version, peer)
+
+
+def remove(cwd: str, names: Sequence[str], reporter: Reporter = SILENT) -> None:
+    """Drop bindings and their copies. A call that is left without one gets a notice."""
+    with _editing(cwd, Pnpm(cwd, reporter)) as (program, package):
+        bound = _bindings(package)
+        for name in names:
+            if name not in bound:
+                hint = nearest(name, bound) or f"it binds {listed(bound)}"
+                raise ReinError(f"`{program.name}` does not bind `{name}`", hint)
+            _unbind(package, name, SECTIONS)
+    for name, file in _calls(program):
+        if name in names:
+            reporter.notice(f"{file} still calls `@{name}`")
+
+
+@contextmanager
+def _editing(cwd: str, pnpm: Pnpm) -> Iterator[tuple[Program, dict[str, Any]]]:
+    """Change `package.json` and fetch what it binds; if that fails, put both files back."""
+    program = program_here(cwd)
+    with folder_lock(f"{program.path}/node_modules", pnpm.reporter, "change these bindings"):
+        package = read_package(program)
+        if package is None:
+            package = {"name": program.name, "version": "0.1.0"}
+        yield program, package
+        with _restored_on_failure([f"{program.path}/{file}" for file in COMMITTED]):
+            write_package(program, package)
+            for folder in dict.fromkeys([*reversed(unfetched([program.path])), program.path]):
+                fetch_bindings(folder, pnpm)
+
+
+@contextmanager
+def _restored_on_failure(paths: Sequence[str]) -> Iterator[None]:
+    kept = {path: saved_bytes(path) for path in paths}
+    try:
+        yield
+    except BaseException:
+        for path, data in kept.items():
+            restore_bytes(path, data)
+        raise
+
+
+def _bindings(package: dict[str, Any]) -> dict[str, str]:
+    """Each bound name, with the spec that says most about its source."""
+    return {n: spec for each in reversed(SECTIONS) for n, spec in (package.get(each) or {}).items()}
+
+
+def _unbind(package: dict[str, Any], name: str, sections: Sequence[str]) -> None:
+    for section in sections:
+        if name in (package.get(section) or {}):
+            del package[section][name]
+            if not package[section]:
+                del package[section]
+
+
+def _peer_spec(found: Resolved, pnpm: Pnpm) -> str:
+    """The source, which tells users what to install, unless they could make no use of it."""
+    is_local = found.request.source.identity.startswith("/")
+    # pnpm 10 refuses a project whose peers are anything but ranges.
+    if is_local or version_of(find_pnpm(pnpm.reporter)).startswith("10."):
+        return identify(found.name, found.spec, "/").range or "*"
+    return found.spec
+
+
+def _check_name(program: Program, package: dict[str, Any], found: Resolved) -> None:
+    name, source = found.name, found.request.source
+    spec = _bindings(package).get(name)
+    fetches = any(name in (package.get(each) or {}) for each in SECTIONS[:2])
+    holder = identify(name, spec, program.path).identity if fetches and spec is not None else None
+    if source.identity == program.path and source.kind != "git":
+        raise ReinError("a program cannot bind its own folder", "call its files as `@./name`")
+    if name in (program.name, unscoped(package.get("name") or "")):
+        why = "this program's own name"
+    elif holder and holder != source.identity:
+        why = f"already {holder}"
+    else:
+        return
+    raise ReinError(
+        f"cannot add {found.request.shown}: `{name}` is {why}",
+        f"add it with --as {other_name(name, source)}",
+    )
+
+
+def _check_runs(cwd: str, request: SourceRequest, pnpm: Pnpm) -> None:
+    if request.source.kind == "link":  # the author's own work, in whatever state
+        return
+    with preview(request, pnpm) as program:
+        if program.absent:
+            raise not_a_program(request.shown, program)
+        examination = Gate(catalog_from(cwd)).examine(program)
+        told = describe_failures(examination.failures)
+        if examination.lacks_only_peers:
+            pnpm.reporter.notice(f"`{program.name}` needs peers that are not installed\n{told}")
+        elif examination.failures:
+            raise ReinError(f"cannot add {request.shown}: it would not run\n\n{told}")
+
+
+def _calls(program: Program) -> Iterator[tuple[str, str]]:
+    """Each program name that a file calls, and that file."""
+    gate = Gate(Catalog([]))
+    copy = gate.copy_of(program)
+    for name in source_names(copy):
+        called = {ref.program for ref in gate.loader.references(ProgramFile(copy, name))}
+        yield from ((each, f"{name}.rein") for each in called if each)

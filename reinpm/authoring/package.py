@@ -1,0 +1,41 @@
+"""The program that its author stands in, and its `package.json` as they saved it."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from reinpm.base.errors import ReinError
+from reinpm.system.saving import save_text
+from scopes.catalog import Program, program_at
+from scopes.files import read_object, read_text
+
+
+def program_here(cwd: str) -> Program:
+    """The program in the working directory, if it is the user's own and its manifest is sound."""
+    program = program_at(os.path.realpath(cwd))
+    if fault := program.manifest.fault:
+        raise ReinError(str(fault), fault.fix)
+    if not os.path.isfile(f"{program.path}/{program.manifest.entry}"):
+        raise ReinError(
+            f"{program.path} is not a Rein program: it has no {program.manifest.entry}",
+            "change to the program's folder, or start one with `rein init NAME`; "
+            "`rein install` and `rein uninstall` change a scope",
+        )
+    if "/node_modules/.pnpm/" in program.path:
+        raise ReinError(f"`{program.name}` is an installed copy", "work in a clone of its source")
+    return program
+
+
+def read_package(program: Program) -> dict[str, Any] | None:
+    return read_object(f"{program.path}/package.json")
+
+
+def write_package(program: Program, package: Mapping[str, Any]) -> None:
+    """Write `package.json`, indented as it was."""
+    path = f"{program.path}/package.json"
+    indent = re.search(r'^[ \t]+(?=")', read_text(path) or "", re.MULTILINE)
+    save_text(
+        path, json.dumps(package, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+    )

@@ -1,0 +1,1 @@
+"""What every layer speaks: errors and their codes, safe text, and progress."""

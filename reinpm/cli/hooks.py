@@ -1,0 +1,51 @@
+"""Each agent's start event, and the form in which it takes context."""
+
+import json
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from reinpm.api.operations.agent_context import context_of, summaries
+from reinpm.base.errors import ReinError, listed
+from scopes.catalog import read_whole
+
+# Claude Code shows a hook's first 10,000 characters, and Codex about 2,500 tokens.
+MAX_BYTES = 9_500
+
+
+class Dialect(NamedTuple):
+    start_event: str
+    reply: Callable[[str], dict[str, Any]]
+
+
+_CLAUDE = Dialect(
+    "SessionStart",
+    lambda context: {
+        "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}
+    },
+)
+_CURSOR = Dialect("sessionStart", lambda context: {"additional_context": context})
+
+# Codex and Gemini CLI have taken over the event and the reply of Claude Code.
+CALLERS = {
+    "claude": _CLAUDE,
+    "claude-code": _CLAUDE,
+    "codex": _CLAUDE,
+    "gemini": _CLAUDE,
+    "gemini-cli": _CLAUDE,
+    "cursor": _CURSOR,
+}
+
+
+def answer(caller: str, data: bytes) -> dict[str, Any] | None:
+    """The reply to an event; None for any but the start event, or if there are no programs."""
+    dialect = CALLERS.get(caller.lower())
+    if dialect is None:
+        raise ReinError(f"`{caller}` is no caller", f"give `--caller` {listed(CALLERS, 'or')}")
+    event = json.loads(data)
+    if event["hook_event_name"] != dialect.start_event:
+        return None
+    # An agent may start its hooks in its own folder, so the event says where the work is.
+    folder = event.get("cwd") or (event.get("workspace_roots") or ["."])[0]
+    context = context_of(read_whole(os.path.realpath(folder), summaries), MAX_BYTES)
+    return dialect.reply(context) if context else None

@@ -1,0 +1,110 @@
+"""Describe a source without installing it: what it is, asks, calls and ships, and its verdict."""
+
+from typing import Any, NamedTuple
+
+from reinpm.analysis.checking import Report, check
+from reinpm.analysis.gate import Gate
+from reinpm.analysis.listing import description_of
+from reinpm.base.reporter import SILENT, Reporter
+from reinpm.install.own_programs import unfetched
+from reinpm.install.preview import executable_files, preview
+from reinpm.install.scratch import not_a_program
+from reinpm.language.answers import describe_parameter
+from reinpm.language.steps import Step
+from reinpm.pnpm.driver import Pnpm
+from reinpm.registry.npm import published
+from reinpm.registry.sources import SourceRequest, parse_source
+from reinpm.runs.launch import opening_step
+from resolver.closure import Closure
+from resolver.identity import without_credentials
+from resolver.versions import ordered, tagged_versions
+from scopes.catalog import Catalog, Program, catalog_from
+
+
+class Called(NamedTuple):
+    """A program that a run can reach."""
+
+    name: str
+    version: str | None
+    source: str | None  # its identity, if it is there or its binding tells
+    peer: bool
+    missing: bool
+    caller: str
+
+
+class Info(NamedTuple):
+    name: str  # the local name that it would get
+    identity: str
+    version: str | None
+    versions: list[str]  # oldest first
+    description: str
+    inputs: list[dict[str, Any]]
+    first_step: Step | None  # with `<name>` for each input; None if it cannot be told
+    calls: list[Called]
+    executables: list[str]
+    report: Report
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {name: value for name, value in self._asdict().items() if name != "report"}
+        report = self.report.to_json()
+        for finding in report["findings"]:
+            del finding["path"]  # that folder has gone
+        return fields | report | {"calls": [call._asdict() for call in self.calls]}
+
+
+def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info:
+    """What `rein install SOURCE` would bring. Peers are looked for among the visible programs."""
+    request = parse_source(source, cwd)
+    pnpm = Pnpm(cwd, reporter, credentials=[request.credential] if request.credential else [])
+    if request.source.kind == "link" and unfetched([request.source.identity]):
+        # A copy comes with its bindings, and the user's folder stays as it is.
+        request = request._replace(spec=f"file:{request.source.identity}")
+    with preview(request, pnpm) as program:
+        if program.absent:
+            raise not_a_program(request.shown, program)
+        return _describe(catalog_from(cwd), program, request, _versions(request, pnpm))
+
+
+def _versions(request: SourceRequest, pnpm: Pnpm) -> list[str]:
+    if request.source.kind == "npm":
+        return ordered(published(pnpm, request.source.identity.removeprefix("npm:")).versions)
+    if request.source.kind == "git":
+        return list(tagged_versions(pnpm.tags(request.spec, f"cannot look up {request.shown}")))
+    return []
+
+
+def _describe(
+    catalog: Catalog, program: Program, request: SourceRequest, versions: list[str]
+) -> Info:
+    examination = Gate(catalog).examine(program)
+    entry = examination.entry
+    return Info(
+        program.name,
+        request.source.identity,
+        program.manifest.version,
+        versions,
+        description_of(program),
+        [describe_parameter(field, entry) for field in entry.inputs.values()] if entry else [],
+        opening_step(examination),
+        _calls(examination.closure),
+        executable_files(program),
+        check(catalog, [program]),
+    )
+
+
+def _calls(closure: Closure) -> list[Called]:
+    calls: dict[tuple[str, str | None], Called] = {}
+    for caller, reference, _, binding in closure.crossings:
+        if binding and reference.program and binding.copy is not caller.copy:
+            copy = binding.copy
+            source = copy.source if copy else binding.wanted
+            called = Called(
+                reference.program,
+                copy.program.manifest.version if copy else None,
+                without_credentials(source.identity) if source else None,
+                binding.peer,
+                copy is None,
+                caller.copy.program.name,
+            )
+            calls.setdefault((called.name, called.source), called)
+    return list(calls.values())

@@ -1,0 +1,58 @@
+"""Look at a source as it would be installed, in a folder that is thrown away."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from reinpm.install.packages import admit_package, links_in, routes_in
+from reinpm.install.scratch import fetched
+from reinpm.pnpm.driver import Pnpm
+from reinpm.registry.sources import SourceRequest
+from scopes.catalog import Program
+from scopes.manifest import unscoped
+
+
+@contextmanager
+def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
+    """The program of a source, with its dependencies. It is `absent` if it has no entry."""
+    with (
+        tempfile.TemporaryDirectory(prefix="preview-", dir=os.path.realpath(_room())) as scope,
+        fetched([request], pnpm, f"{scope}/npm") as (program,),
+    ):
+        own = program.manifest.name if request.source.kind != "npm" else None
+        name = request.name or unscoped(own or request.default_name)
+        for folder, (route, *_) in routes_in(links_in(program.base, [program.name])).items():
+            admit_package(program.base, folder, (name, *route[1:]))
+        yield program._replace(name=name)
+
+
+def executable_files(program: Program) -> list[str]:
+    """The files that have the run bit, or start with `#!`, in whatever folder they lie."""
+    return [file for file in files_of(program) if _is_executable(f"{program.path}/{file}")]
+
+
+def files_of(program: Program) -> list[str]:
+    """Every file of a program's folder, less git's own and the programs that it binds."""
+    files = []
+    for folder, folders, names in os.walk(program.path):
+        folders[:] = set(folders) - {".git", "node_modules"}
+        files += [os.path.relpath(f"{folder}/{name}", program.path) for name in names]
+    return sorted(files)
+
+
+def _room() -> str:
+    """The cache if it can be written: on another file system, pnpm might start a second store."""
+    from platformdirs import user_cache_dir
+
+    cache = user_cache_dir("rein")
+    with suppress(OSError):
+        os.makedirs(cache, exist_ok=True)
+    return cache if os.access(cache, os.W_OK) else tempfile.gettempdir()
+
+
+def _is_executable(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return bool(os.fstat(file.fileno()).st_mode & 0o111) or file.read(2) == b"#!"

@@ -1,1 +1,0 @@
-"""What sets up a machine: its settings, and the check of its health."""

@@ -1,0 +1,1 @@
+"""The Model Context Protocol: the operations as an agent's tools."""

@@ -1,1 +1,0 @@
-"""What can be asked of the programs on this machine. Each function returns data."""

@@ -1,0 +1,75 @@
+"""Find the programs that need repair, and take down what each one is now."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from reinpm.analysis.checking import check
+from reinpm.analysis.gate import Gate
+from reinpm.analysis.loader import Loader
+from reinpm.quest.items import Baseline
+from reinpm.quest.outline import files_of, outline_of
+from resolver.binding import PROGRAM_MISSING, Copy
+from resolver.closure import Closure, ProgramFile, entry_of
+from resolver.conflicts import NAME_CONFLICT, VERSION_SPLIT
+from resolver.findings import Finding
+from scopes.catalog import Catalog, Program
+
+
+def survey(catalog: Catalog, programs: Sequence[Program]) -> dict[Copy, Baseline]:
+    """Those that do not pass. They are checked together: a walk for each would be quadratic."""
+    findings = check(catalog, programs).findings
+    gate = Gate(catalog, Loader(thorough=True))
+    copies = [gate.copy_of(program) for program in programs]
+    files = (file for copy in copies for file in (entry_of(copy), *files_of(copy)))
+    whole = gate.walker.closure(files, bounded=False)
+
+    # A clash is placed at a call, but belongs to the runs that hold both of its sides.
+    plain = [f for f in findings if f.fault.rule not in (NAME_CONFLICT, VERSION_SPLIT)]
+    faulty = {finding.root for finding in plain}
+    failing = _reaching(gate, whole, (f for f in plain if f.level == "fail"))
+    doubtful = _reaching(gate, whole, findings)
+
+    own: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        own[finding.root].append(finding)
+    called: dict[str, set[str]] = defaultdict(set)
+    for hop in whole.crossings:
+        if hop.target and hop.reference.path and not hop.is_local:
+            called[hop.target.copy.place].add(hop.target.name)
+    return {
+        copy: baseline_of(gate, copy, own[copy.program.path], called[copy.place])
+        for copy in copies
+        if copy.program.path in faulty
+        or copy in failing
+        or (copy in doubtful and check(catalog, [copy.program]).verdict != "PASS")
+    }
+
+
+def baseline_of(
+    gate: Gate, copy: Copy, findings: Sequence[Finding], called: Iterable[str]
+) -> Baseline:
+    """A program as it is now. `findings` are those in its own files."""
+    manifest = copy.program.manifest
+    rules: dict[str, set[str]] = defaultdict(set)
+    for finding in findings:
+        rules[finding.file.removesuffix(".rein")].add(finding.fault.rule.id)
+    specs = {**manifest.peers, **manifest.dev_dependencies, **manifest.dependencies}
+    bindings = {name: copy.source_for(name, spec).identity for name, spec in specs.items()}
+    return Baseline(
+        outline_of(gate, copy),
+        {file: sorted(ids) for file, ids in rules.items()},
+        sorted({str(f.fault.subject) for f in findings if f.fault.rule is PROGRAM_MISSING}),
+        sorted(called),
+        bindings if manifest.has_package_json else None,
+    )
+
+
+def _reaching(gate: Gate, whole: Closure, findings: Iterable[Finding]) -> set[Copy]:
+    """The programs with a file that leads to one of these findings."""
+    places = {(f.root, f.file if f.file.endswith(".rein") else None) for f in findings}
+
+    def is_faulty(function: ProgramFile) -> bool:
+        root = function.copy.program.path
+        return (root, None) in places or (root, f"{function.name}.rein") in places
+
+    return {each.copy for each in gate.walker.reaching(whole, filter(is_faulty, whole.functions))}

@@ -1,0 +1,1 @@
+"""Runs: the way through the gate, and the runs that are saved."""

@@ -1,0 +1,1 @@
+"""What touches the machine: files, locks, processes, git, settings and state."""

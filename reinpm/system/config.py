@@ -1,0 +1,46 @@
+"""Read the user's settings from `config.toml`."""
+
+from typing import NamedTuple
+
+from reinpm.base.errors import ReinError
+from scopes.files import Unreadable, read_text
+from scopes.locations import config_folder
+
+FORMAT_VERSION = 1
+
+
+class Config(NamedTuple):
+    """The settings, each None where the user has made no choice."""
+
+    pnpm: str | None = None  # the pnpm to run: a path, or a name on PATH
+
+
+def config_path() -> str:
+    """Where the settings are. The file need not exist."""
+    return f"{config_folder()}/config.toml"
+
+
+def read_config() -> Config:
+    """The user's settings. Keys that this version does not know are left alone."""
+    path = config_path()
+    try:
+        text = read_text(path)
+    except Unreadable as fault:
+        raise ReinError(str(fault), fault.fix) from None
+    if text is None:
+        return Config()
+    import tomllib
+
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ReinError(f"{path} is not valid TOML: {error}", "mend it, or delete it") from None
+    if (version := document.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise ReinError(
+            f"{path} has format version {version!r}; this rein reads version {FORMAT_VERSION}",
+            "upgrade rein",
+        )
+    pnpm = document.get("pnpm")
+    if not isinstance(pnpm, str | None):
+        raise ReinError(f"`pnpm` in {path} is not a string", 'write pnpm = "/path/to/pnpm"')
+    return Config(pnpm)

@@ -1,0 +1,119 @@
+"""Run a tool with no terminal and no endless wait, and let none of its processes outlive it."""
+
+import os
+import re
+import selectors
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from reinpm.base.errors import ReinError
+
+DEFAULT_TIMEOUT = 40.0
+
+# The guard learns a process group, waits for its input to close, and kills the group. The system
+# closes that input however `rein` ends, so even SIGKILL leaves no pnpm or git behind.
+_GUARD = 'read group && { read _; kill -s KILL -- "-$group"; }; rm -rf "$0"'
+_ASKING = rb'request-retry|"attempt":'  # asking a server, or asking again, is no progress
+_TICK = 0.25
+
+
+class Finished(NamedTuple):
+    """How a tool ended. `code` is None if it was ended for its silence."""
+
+    code: int | None
+    stdout: str
+    stderr: str
+    git_trace: str = ""  # after a silence, the git commands that had been started
+
+
+def timeout() -> float:
+    """For how many seconds a tool may show no sign of life."""
+    given = os.environ.get("REIN_TIMEOUT") or str(DEFAULT_TIMEOUT)
+    if not given.replace(".", "", 1).isdecimal() or not float(given):
+        raise ReinError(f"REIN_TIMEOUT is `{given}`", "set it to a number of seconds, such as 120")
+    return float(given)
+
+
+def supervise(
+    command: Sequence[str], folder: str, environment: Mapping[str, str], patience: float
+) -> Finished:
+    """Run a command to its end, or until it has been silent for `patience` seconds."""
+    scratch = tempfile.mkdtemp(prefix="rein-")
+    trace = f"{scratch}/git-trace"
+    environment = {**environment, "TMPDIR": scratch, "GIT_TRACE": trace}
+    with _guarded(command, folder, environment, scratch) as process:
+        stdout, stderr = _listen(process, scratch, patience)
+        if process.returncode is not None or not os.path.exists(trace):
+            return Finished(process.returncode, stdout, stderr)
+        with open(trace, errors="replace") as file:
+            return Finished(None, stdout, stderr, file.read())
+
+
+@contextmanager
+def _guarded(
+    command: Sequence[str], folder: str, environment: Mapping[str, str], scratch: str
+) -> Iterator[subprocess.Popen[bytes]]:
+    nothing, pipe = subprocess.DEVNULL, subprocess.PIPE
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _GUARD, scratch],
+        bufsize=0,
+        stdin=pipe,
+        stdout=nothing,
+        stderr=nothing,
+        env={"PATH": os.defpath},
+        start_new_session=True,
+    ) as guard:
+        assert guard.stdin
+        with (
+            subprocess.Popen(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=nothing,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
+            ) as process,
+            guard.stdin,
+        ):
+            guard.stdin.write(b"%d\n" % process.pid)
+            yield process
+
+
+def _listen(process: subprocess.Popen[bytes], scratch: str, patience: float) -> tuple[str, str]:
+    assert process.stdout and process.stderr
+    stdout, stderr = bytearray(), bytearray()
+    with selectors.DefaultSelector() as streams:
+        streams.register(process.stdout, selectors.EVENT_READ, stdout)
+        streams.register(process.stderr, selectors.EVENT_READ, stderr)
+        alive, size = time.monotonic(), 0
+        while streams.get_map() and time.monotonic() - alive < patience:
+            ready = streams.select(_TICK)
+            for key, _ in ready:
+                data = os.read(key.fd, 1 << 16)
+                key.data.extend(data)
+                if not data:
+                    streams.unregister(key.fileobj)
+                elif not re.search(_ASKING, data):
+                    alive = time.monotonic()
+            if ready:
+                continue
+            if process.poll() is not None:  # a child, such as a shared ssh, keeps the pipes open
+                break
+            # git clones without a word; that its files grow is its only sign of life.
+            if size != (size := _size(scratch)):
+                alive = time.monotonic()
+        if not streams.get_map():
+            process.wait()
+    return stdout.decode(errors="replace"), stderr.decode(errors="replace")
+
+
+def _size(folder: str) -> int:
+    try:
+        return sum(os.lstat(f"{at}/{f}").st_size for at, _, files in os.walk(folder) for f in files)
+    except OSError:  # a file has just gone
+        return -1

@@ -1,0 +1,42 @@
+"""Rewrite a file that a person keeps: whole or not at all, and in the form that they saved it."""
+
+import codecs
+import os
+
+from reinpm.system.files import remove_tree, write_file
+
+
+def save_text(path: str, text: str) -> None:
+    """As `save_bytes`. A byte order mark and CRLF line ends stay too."""
+    before = saved_bytes(path) or b""
+    if b"\r\n" in before:
+        text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+    encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
+    # Half of a surrogate pair can only have come from an escape in JSON.
+    save_bytes(path, text.encode(encoding, "backslashreplace"))
+
+
+def save_bytes(path: str, data: bytes) -> None:
+    """Replace a file's content. Its mode stays, and so does a link to it."""
+    path = os.path.realpath(path)
+    mode = os.stat(path).st_mode if os.path.exists(path) else None
+    write_file(path, data)
+    if mode is not None:
+        os.chmod(path, mode)
+
+
+def restore_bytes(path: str, data: bytes | None) -> None:
+    """Make a file what `saved_bytes` once found there."""
+    if data is None:
+        remove_tree(path)
+    else:
+        save_bytes(path, data)
+
+
+def saved_bytes(path: str) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,77 @@
+"""Keep private files in the user's state folder: whole, versioned, and one writer at a time."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar, get_origin
+
+from platformdirs import user_state_path
+
+from reinpm.base.errors import ReinError
+from reinpm.base.reporter import SILENT
+from reinpm.base.text import to_json
+from reinpm.system.files import write_file
+from reinpm.system.locking import folder_lock
+
+T = TypeVar("T")
+
+
+def state_folder(name: str) -> Path:
+    """One of rein's folders of state. It is there once it has been `locked`."""
+    return user_state_path("rein") / name
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other threads and processes out of a folder, which is made private if it is new."""
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        hint = "set XDG_STATE_HOME to a folder that you may write to"
+        raise ReinError(f"cannot keep state in {folder}: {error.strerror}", hint) from None
+    with folder_lock(str(folder), SILENT, "save its state"):
+        yield
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file in a `locked` folder, so that a reader or a kill meets the old or the new."""
+    write_file(str(path), data, 0o600)
+
+
+class Format(NamedTuple, Generic[T]):
+    """A kind of JSON file. `remedy` says how to do without one that is damaged."""
+
+    kind: str
+    version: int
+    parse: Callable[[dict[str, Any]], T]
+    remedy: str
+
+    def write(self, path: Path, fields: Mapping[str, Any]) -> None:
+        write_whole(path, f"{to_json({'version': self.version, **fields})}\n".encode())
+
+    def read(self, path: Path) -> T | None:
+        """None if there is no such file."""
+        try:
+            fields = json.loads(path.read_bytes())
+            version = fields.pop("version")
+            if version > self.version:
+                message = f"{path} is a {self.kind} of format {version}"
+                raise ReinError(f"{message}; this rein reads format {self.version}", "upgrade rein")
+            return self.parse(fields)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise self.damaged(path) from None
+
+    def damaged(self, path: Path) -> ReinError:
+        return ReinError(f"the {self.kind} in {path} is damaged", self.remedy)
+
+
+def restored(kind: type[T], fields: Mapping[str, Any]) -> T:
+    """A named tuple from its JSON fields. Raises `TypeError` unless each has its declared type."""
+    for name, declared in kind.__annotations__.items():
+        plain: Any = get_origin(declared) or declared
+        if not isinstance(fields[name], plain):
+            raise TypeError(name)
+    return kind(**fields)

@@ -1,0 +1,33 @@
+"""A host calls the operations off its main thread, and they leave its streams alone."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
+
+from reinpm.base.reporter import Reporter
+from reinpm.install.changes import Change, Release
+from reinpm.install.install import install
+from reinpm.install.restore import restore
+from reinpm.install.uninstall import uninstall
+from reinpm.install.update import update
+from reinpm.install.verify import verify
+from tests.world import program
+
+
+def test_the_operations_return_data_and_print_nothing(world, capfd):
+    source = world.repository("triage", program("triage"))
+    commit = world.git("sources/triage", "rev-parse", "HEAD")
+    release = Release("1.0.0", source.removeprefix("git+file://"), commit)
+    cwd, progress = str(world.project), []
+
+    def work():
+        installed = install(cwd, [source], reporter=Reporter(progress.append))
+        return installed, update(cwd), restore(cwd).changes, verify(cwd), uninstall(cwd, ["triage"])
+
+    with patch.dict(os.environ, world.env, clear=True), ThreadPoolExecutor() as pool:
+        results = pool.submit(work).result()
+
+    came, went = Change("triage", None, release), Change("triage", release, None)
+    assert results == ([came], [], [], [], [went])
+    assert progress == [f"fetching {source}", f"installing {source}"]
+    assert capfd.readouterr() == ("", "")

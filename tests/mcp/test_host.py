@@ -1,0 +1,267 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+from tests.world import calling, saying, tools
+from tests.world.machine import REIN
+from tests.world.mcp_client import hosted
+from tests.world.samples import DEPLOY, SHIPPING, VERSION
+
+RUN_TOOLS = {"rein_start", "rein_answer", "rein_status", "rein_stop", "rein_list"}
+
+
+def runs_folder(world):
+    return world.home / ".local/state/rein/runs"
+
+
+def test_a_run_crosses_programs_and_outlives_its_host_and_its_files(world):
+    world.write(world.scope, SHIPPING)
+    with hosted(world) as host:
+        first = host.call("rein_start", name="ship", inputs=VERSION)
+        run = first.pop("run")
+        assert first == world.rein("step", "ship", "--input", "version=1.4", "--json").json
+        waiting = host.call("rein_answer", run_id=run, value="yes")
+        assert (waiting["kind"], waiting["instruction"]) == ("request", "Test 1.4.")
+    assert {path.stat().st_mode & 0o777 for path in runs_folder(world).iterdir()} == {0o600}
+
+    shutil.rmtree(world.scope / "deploy")
+    with hosted(world, mode="legacy") as host:
+        assert host.call("rein_status", run_id=run) == waiting
+        assert [(r["run"], r["name"], r["key"]) for r in host.call("rein_list")] == [
+            (run, "ship", "main.passed")
+        ]
+        assert host.call("rein_answer", run_id=run, value=True)["key"] == "@deploy/main.region"
+        last = host.call("rein_answer", run_id=run, value="eu")
+        assert (last["kind"], last["instruction"]) == ("done", "Deploy to eu.")
+        assert last["program_dir"] == str(world.scope / "deploy")
+        assert run in host.refusal("rein_answer", run_id=run, value="eu")["message"]
+
+        refusal = host.refusal("rein_start", name="ship", inputs=VERSION)
+        assert refusal["kind"] == "error"
+        assert [each["rule"] for each in refusal["diagnostics"]] == ["program-missing"]
+        assert host.call("rein_list") == []
+
+
+def test_the_tools_give_what_the_commands_give_and_are_never_stale(world):
+    world.write(world.scope, SHIPPING)
+    with hosted(world, "--allow", "tree,why", "--allow", "step,describe") as host:
+        assert host.call("rein_programs") == world.rein("list", "--json").json
+        assert host.call("rein_tree", name="ship") == world.rein("tree", "ship", "--json").json
+        assert host.call("rein_why", name="deploy") == [["ship", "deploy"]]
+        described = world.rein("describe", "--flow", "ship").json
+        assert host.call("rein_describe", name="ship") == described
+        shown = host.result("rein_show", name="ship")
+        assert shown.content[0].text + "\n" == world.rein("show", "ship").stdout
+        assert shown.structured_content == world.rein("show", "ship", "--json").json
+
+        old = host.call("rein_start", name="deploy")["run"]
+        entry = world.scope / "deploy/main.rein"
+        before = entry.stat()
+        entry.write_text(DEPLOY.replace("Deploy to", "Travel to"))
+        os.utime(entry, ns=(before.st_atime_ns, before.st_mtime_ns))
+        new = host.call("rein_start", name="deploy")["run"]
+        assert host.call("rein_answer", run_id=new, value="us")["instruction"] == "Travel to us."
+        assert host.call("rein_answer", run_id=old, value="us")["instruction"] == "Deploy to us."
+        stepped = host.call("rein_step", name="deploy", answers={"main.region": "eu"})
+        assert stepped["instruction"] == "Travel to eu."
+
+        entry.unlink()
+        assert host.call("rein_check", name="ship") == world.rein("check", "ship", "--json").json
+        assert host.call("rein_check")["verdict"] == "FAIL"
+
+
+def test_bad_calls_are_named_and_change_nothing(world):
+    world.write(world.scope, SHIPPING)
+    with hosted(world) as host:
+        assert host.tools().keys() == RUN_TOOLS | {"rein_programs", "rein_show", "rein_check"}
+        first = host.call("rein_start", name="ship", inputs=VERSION)
+        run = first["run"]
+        for value in "maybe", 7, [True], {"ready": True}:
+            wrong = host.refusal("rein_answer", run_id=run, value=value)
+            assert (wrong["kind"], wrong["key"], wrong["run"]) == ("error", "main.ready", run)
+        for tool, arguments, named in [
+            ("rein_strat", {}, "did you mean `rein_start`"),
+            ("rein_start", {}, "needs `name`"),
+            ("rein_start", {"name": 7}, "`name` of `rein_start` must be a string"),
+            ("rein_start", {"name": "ship", "input": {}}, "no argument `input`"),
+            ("rein_start", {"name": "ship", "inputs": "{}"}, "must be an object"),
+            ("rein_start", {"name": "ship"}, "needs `version`"),
+            ("rein_start", {"name": "shop"}, "did you mean `ship`"),
+            ("rein_show", {"name": "a\0b"}, "a\0b"),
+            ("rein_answer", {"run_id": run}, "needs `value`"),
+            ("rein_answer", {"run_id": run, "value": True, "key": "main.x"}, "not `main.x`"),
+            ("rein_status", {"run_id": "0" * 16}, "no run `0000"),
+            ("rein_stop", {"run_id": f"../runs/{run}"}, "no run `../runs/"),
+            ("rein_programs", {"patterns": [1]}, "an array of strings"),
+        ]:
+            refusal = host.refusal(tool, **arguments)
+            assert named in refusal.get("message", refusal.get("error"))
+        assert host.call("rein_status", run_id=run) == first
+        assert host.call("rein_stop", run_id=run) == {"run": run, "stopped": True}
+        assert host.call("rein_list") == []
+
+
+def test_two_hosts_share_a_run_and_neither_answers_a_step_that_it_has_not_seen(world):
+    world.write(world.scope, SHIPPING)
+    with hosted(world) as one, hosted(world, cwd=world.scope) as other:
+        starts = [h.begin("rein_start", name="ship", inputs=VERSION) for h in [one, other] * 20]
+        runs = [start.result().structured_content["run"] for start in starts]
+        assert len(set(runs)) == len(other.call("rein_list")) == 40
+        assert len(list(runs_folder(world).glob("*.rein"))) == 1
+
+        assert other.call("rein_answer", run_id=runs[0], value=True)["key"] == "main.passed"
+        late = one.refusal("rein_answer", run_id=runs[0], value=False)
+        assert "waits for `main.passed`, not `main.ready`" in late["message"]
+        assert one.call("rein_status", run_id=runs[0])["answers"] == {"main.ready": True}
+        assert one.call("rein_answer", run_id=runs[0], value=True)["kind"] == "question"
+
+        for run in runs[1:]:
+            calls = [
+                host.begin("rein_answer", run_id=run, value=True, key="main.ready")
+                for host in (one, other)
+            ]
+            assert sorted(call.result().is_error for call in calls) == [False, True]
+
+
+def test_old_runs_are_cleared_and_damaged_or_newer_ones_are_named(world):
+    world.write(world.scope, SHIPPING)
+    folder = runs_folder(world)
+    with hosted(world) as host:
+        old = host.call("rein_start", name="deploy")["run"]
+        for path in folder.iterdir():
+            os.utime(path, (time.time() - 40 * 86400,) * 2)
+        cut, newer, mistyped, whole = (
+            host.call("rein_start", name="ship", inputs=VERSION)["run"] for _ in range(4)
+        )
+    saved = json.loads((folder / f"{whole}.json").read_text())
+    (folder / f"{cut}.json").write_text(json.dumps(saved)[:40])
+    (folder / f"{newer}.json").write_text(json.dumps(saved | {"version": 2}))
+    (folder / f"{mistyped}.json").write_text(json.dumps(saved | {"answers": 7}))
+
+    with hosted(world, cwd=world.home) as host:
+        assert "no run" in host.refusal("rein_status", run_id=old)["message"]
+        [bundle] = folder.glob("*.rein")
+        assert "damaged" in host.refusal("rein_status", run_id=cut)["message"]
+        assert "damaged" in host.refusal("rein_status", run_id=mistyped)["message"]
+        assert "upgrade rein" in host.refusal("rein_answer", run_id=newer, value=True)["message"]
+        host.call("rein_stop", run_id=cut)
+        # The whole run is another project's: it is not listed here, but its id works.
+        assert {row["run"] for row in host.call("rein_list")} == {newer, mistyped}
+
+        text = bundle.read_text()
+        bundle.write_text(text.replace("Finish", "Forget"))
+        assert "damaged" in host.refusal("rein_status", run_id=whole)["message"]
+        host.call("rein_start", name=str(world.scope / "deploy"))
+        bundle.write_text(text)
+        assert host.call("rein_status", run_id=whole)["key"] == "main.ready"
+
+
+def test_a_host_with_no_state_folder_still_serves_what_keeps_nothing(world):
+    world.write(world.scope, SHIPPING | {"hello/main.rein": saying("Hello.")})
+    file = world.write("tmp", {"file": ""}) / "file"
+    with hosted(world, "--deny", "load,show", env={"XDG_STATE_HOME": str(file)}) as host:
+        assert "XDG_STATE_HOME" in host.refusal("rein_start", name="deploy")["message"]
+        assert host.call("rein_start", name="hello")["instruction"] == "Hello."
+        assert host.call("rein_list") == []
+        assert "rein_show" not in host.tools()
+        assert "--deny show" in host.refusal("rein_show", name="hello")["error"]
+        assert "--deny load" in host.refusal("rein_check", name="./rein/hello")["error"]
+
+
+def test_results_that_the_sdk_cannot_carry_come_as_text(world):
+    chain = {f"p{n}/main.rein": calling(f"p{n + 1}") for n in range(150)}
+    odd = {"odd/main.rein": saying("Go."), "odd/package.json": {"description": "half \ud800"}}
+    world.write(world.scope, chain | odd)
+    with hosted(world) as host:
+        assert json.loads(host.result("rein_tree", name="p0").content[0].text)["name"] == "p0"
+        assert "half \\ud800" in host.result("rein_show", name="odd").content[0].text
+        assert len(json.loads(host.result("rein_programs").content[0].text)) == 151
+
+
+def test_a_line_that_is_no_json_gets_an_error_and_stdout_holds_only_the_protocol(world):
+    process = world.start("serve", "--mcp")
+
+    def reply(line):
+        print(line, file=process.stdin, flush=True)
+        return json.loads(process.stdout.readline())
+
+    error = reply('{"jsonrpc": "2.0", "id"')["error"]
+    assert (error["code"], error["message"][:12]) == (-32700, "invalid JSON")
+    client = {"name": "acme", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    assert reply(json.dumps(request))["result"]["serverInfo"]["name"] == "rein"
+    assert world.finish(process).ok().stdout == ""
+
+
+def test_ctrl_c_ends_the_host(world):
+    process = world.start("serve", "--mcp")
+    print("?", file=process.stdin, flush=True)
+    assert process.stdout.readline()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == -signal.SIGINT
+    world.finish(process)
+
+
+def test_wrong_flags_are_refused_before_anything_is_served(world):
+    assert "--mcp" in world.rein("serve").stderr
+    result = world.rein("serve", "--mcp", "--allow", "tree,chek")
+    assert (result.code, result.stdout) == (2, "")
+    assert "did you mean `check`" in result.stderr
+
+
+def test_the_official_inspector_takes_a_run_to_its_end(world):
+    world.write(world.scope, SHIPPING)
+    inspector = tools.mcp_inspector()
+
+    def call(tool, *arguments):
+        words = ["--method", "tools/call", "--tool-name", tool, "--tool-arg", *arguments]
+        done = subprocess.run(
+            [inspector, "--cli", REIN, "serve", "--mcp", *words],
+            cwd=world.project,
+            env=world.env,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)["structuredContent"]
+
+    run = call("rein_start", "name=ship", 'inputs={"version":"1.4"}')["run"]
+    assert call("rein_answer", f"run_id={run}", "value=no")["instruction"] == "Finish 1.4 first."
+
+
+def test_a_hint_names_the_arguments_of_the_tool(world):
+    world.write(world.scope, SHIPPING)
+    with hosted(world, "--allow", "step") as host:
+        refusals = [
+            host.refusal("rein_start", name="ship"),
+            host.refusal("rein_start", name="ship", inputs={"ready": "yes"}),
+            host.refusal("rein_step", name="ship", inputs={"ready": "yes"}),
+            host.refusal("rein_step", name="ship", answers={"main.version": "1"}),
+        ]
+    assert [step["message"].partition("hint: ")[2] for step in refusals] == [
+        'give each with `"inputs": {"NAME": "VALUE"}`',
+        "that is a question: leave it out, and the run asks it",
+        'that is a question: `"answers": {"main.ready": <value>}`',
+        'give it with `"inputs": {"version": "<value>"}`',
+    ]
+
+
+def test_calls_that_are_under_way_when_stdin_ends_are_answered(world):
+    world.write(world.scope, SHIPPING)
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    start = {"name": "rein_start", "arguments": {"name": "deploy"}}
+    messages = [
+        {"id": 0, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        *({"id": id, "method": "tools/call", "params": start} for id in range(1, 20)),
+    ]
+    lines = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+    printed = world.rein("serve", "--mcp", input=lines).ok().stdout
+    replies = [json.loads(line) for line in printed.splitlines()]
+    assert sorted(reply["id"] for reply in replies if "result" in reply) == list(range(20))

@@ -1,0 +1,83 @@
+"""What users have stored still opens. These samples never change: a new format adds its own."""
+
+from hashlib import sha256
+
+from tests.world import calling, saying
+from tests.world.mcp_client import hosted
+
+BUNDLE_1 = """\
+//// rein bundle 1
+//// program {"name":"ask","version":null,"source":"local:0","description":null,\
+"entry":"main.rein","maxFunctionLines":40,"maxLineLength":80,"bindings":{"go":1},"copy":0}
+//// file main.rein
+/** Ask. */
+export default function main(/** Ready? */ ready: boolean) {
+  if (ready) {
+    return @go;
+  }
+
+  return `Stop.`;
+}
+
+//// program {"name":"go","version":"1.0.0","source":"npm:go","description":"Go.",\
+"entry":"main.rein","maxFunctionLines":40,"maxLineLength":80,"bindings":{},"copy":1,"folder":"/go"}
+//// file main.rein
+/** Go. */
+export default function main() {
+  return `Go.`;
+}
+//// end
+"""
+
+
+def digest(text):
+    return sha256(str(text).encode()).hexdigest()
+
+
+def test_a_bundle_of_format_1(world):
+    world.write("project", {"all.rein": BUNDLE_1})
+    step = world.rein("step", "all.rein", "--answer=main.ready=yes", "--json").ok().json
+    assert (step["instruction"], step["trace"]) == ("Go.", ["main", "@go/main"])
+
+
+def test_a_run_of_format_1(world):
+    run = {"version": 1, "name": "ask", "project": str(world.project), "bundle": digest(BUNDLE_1)}
+    run |= {"started": "2027-01-02T09:00:00+00:00", "inputs": {}, "answers": {}}
+    run |= {"kind": "question", "key": "main.ready"}
+    files = {"0123456789abcdef.json": run, f"{run['bundle']}.rein": BUNDLE_1}
+    world.write("home/.local/state/rein/runs", files)
+    with hosted(world) as host:
+        step = host.call("rein_answer", run_id="0123456789abcdef", value=True)
+    assert (step["instruction"], step["program_dir"]) == ("Go.", "/go")
+
+
+def test_a_quest_of_format_1(world):
+    folder = world.write(world.scope / "broken", {"main.rein": calling("gone")})
+    limits = {"maxLineLength": 80, "maxFunctionLines": 40}
+    parts = {"main": {"parsed": True, "asks": [], "calls": ["@gone"]}}
+    scanned = {"outline": {"entry": "main", "limits": limits, "parts": parts}}
+    scanned |= {"rules": {"main": ["program-missing"]}, "missing": ["gone"]}
+    scanned |= {"called": [], "bindings": None}
+    item = {"name": "broken", "path": str(folder), "seen_from": str(world.project)}
+    item |= {"scanned": scanned, "state": "todo", "failures": 0, "agent": "", "claimed": 0.0}
+    item |= {"passed_at": "", "mended": ["program-missing"], "exported": False}
+    file = f"{digest(world.project)[:16]}.json"
+    world.write("home/.local/state/rein/quests", {file: {"version": 1, "items": [item]}})
+    world.write(folder, {"main.rein": saying("Go.")})
+    world.rein("quest", "submit", "broken").refused("[call-removed]")
+
+
+def test_a_receipt_of_format_1(world):
+    package, slot = '{"name": "lint"}', "node_modules/.pnpm/lint@1.0.0/node_modules/lint"
+    fetched = {"main.rein": digest(saying("Fetched.")), "package.json": digest(package)}
+    committed = {"package.json": {"dependencies": {"lint": "^1.0.0"}}, "pnpm-lock.yaml": "{}\n"}
+    receipt = {
+        "receipt.json": {"version": 1, "programs": ["lint"]},
+        "packages.json": {"links": {"": {"lint": slot}, slot: {}}, "files": {slot: fetched}},
+    }
+    npm = world.write(world.scope / "npm", committed)
+    world.write(npm / "node_modules/.rein", committed | receipt)
+    world.write(npm / slot, {"main.rein": saying("Edited."), "package.json": package})
+    (npm / "node_modules/lint").symlink_to(slot.removeprefix("node_modules/"))
+    [edit] = world.rein("verify", "--json").refused().json
+    assert (edit["program"], edit["file"], edit["change"]) == ("lint", "main.rein", "changed")
