@@ -14,7 +14,7 @@ def main() -> None:
         gc.disable()
     # The tree of a chain of 2,000 programs is that deep.
     sys.setrecursionlimit(10_000)
-    from reinpm import cli
+    from reinpm.cli import main as cli
 
     # The streams are flushed by now; taking the interpreter apart would cost milliseconds.
     os._exit(cli.main())

@@ -231,13 +231,22 @@ def _drifted(name: str, owner: Program, subject: str | None) -> Fault:
     return Fault(LOCK_DRIFT, message, "the locked program", "another", fix, subject)
 
 
-def _missing(name: str, fix: str, other: Program | None = None) -> Fault:
-    message, actual = f"the program `{name}` is missing", "nothing"
-    if other:
-        source = source_of(other)
-        actual = f"{source.identity if source else other.path} {other.manifest.version or ''}"
-        message += f": the visible `{name}` is {actual.strip()}, which does not fit the binding"
-    return Fault(PROGRAM_MISSING, message, f"the program `{name}`", actual.strip(), fix, name)
+def _missing(name: str, fix: str, namesake: Program | None = None) -> Fault:
+    message, other = f"the program `{name}` is missing", None
+    if namesake:
+        source = source_of(namesake)
+        where = source.identity if source else namesake.path
+        other = f"{where} {namesake.manifest.version or ''}".strip()
+        message += f": the visible `{name}` is {other}, which does not fit the binding"
+    return Fault(
+        PROGRAM_MISSING,
+        message,
+        expected=f"the program `{name}`",
+        actual=other or "nothing",
+        fix=fix,
+        subject=name,
+        other=other,
+    )
 
 
 def _fits(copy: Copy, wanted: Source) -> bool:

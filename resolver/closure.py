@@ -1,9 +1,10 @@
 """Walk from a function to every function that it can reach, through any number of programs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from resolver.binding import Binder, Binding, Copy
+from scopes.walks import reachable
 
 MAX_PROGRAMS = 2000
 
@@ -86,17 +87,19 @@ class Walker:
     def closure(self, starts: Iterable[ProgramFile], *, bounded: bool = True) -> Closure:
         """The closure of some functions. A bounded walk stops once it is too large."""
         closure = Closure(dict.fromkeys(starts), [], {})
-        queue = list(closure.functions)
-        for function in queue:
-            closure.copies[function.copy] = None
-            if bounded and closure.too_large:
-                break
+
+        def callees(function: ProgramFile) -> Iterator[ProgramFile]:
             for hop in self.hops(function):
                 if hop.binding:
                     closure.crossings.append(hop)
-                if hop.target and hop.target not in closure.functions:
-                    closure.functions[hop.target] = hop
-                    queue.append(hop.target)
+                if hop.target:
+                    closure.functions.setdefault(hop.target, hop)
+                    yield hop.target
+
+        for function in reachable(closure.functions, callees):
+            closure.copies[function.copy] = None
+            if bounded and closure.too_large:
+                break
         return closure
 
     def callers(self, closure: Closure) -> dict[ProgramFile, list[Hop]]:
@@ -112,11 +115,7 @@ class Walker:
         """The functions of a closure from which one of `ends` can be reached."""
         found = set(ends)
         callers = self.callers(closure) if found else {}
-        queue = list(found)
-        for function in queue:
-            queue += (new := {hop.caller for hop in callers.get(function, ())} - found)
-            found |= new
-        return found
+        return set(reachable(found, lambda each: (hop.caller for hop in callers.get(each, ()))))
 
     def _hop(self, caller: ProgramFile, reference: Reference) -> Hop:
         if reference.program is None:

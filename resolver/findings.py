@@ -35,6 +35,7 @@ class Fault(NamedTuple):
     fix: str
     subject: str | None = None  # the program name that it is about; None for the whole program
     level: Level | None = None  # where it is not the rule's own
+    other: str | None = None  # for a missing program, the visible namesake that does not fit
 
 
 class Finding(NamedTuple):

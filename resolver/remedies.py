@@ -2,12 +2,13 @@
 
 from resolver.identity import Source, without_credentials
 from scopes.catalog import Catalog, Program
+from scopes.quoting import shell_word
 
 
 def restore(program: Program) -> str:
     """The command that fetches again what a program's committed files name."""
     if program.scope is None or program.scope.kind == "system":
-        return f"(cd {_quoted(program.path)} && rein install)"
+        return f"(cd {shell_word(program.path)} && rein install)"
     return "rein install" if program.scope.kind == "project" else "rein install -g"
 
 
@@ -21,15 +22,7 @@ def install(name: str, spec: str, wanted: Source | None, caller: Program, catalo
     if wanted.kind == "npm":
         package = f"{wanted.identity.removeprefix('npm:')}@{wanted.range or '*'}"
         alias = "" if wanted.identity == f"npm:{name}" else f"{name}@npm:"
-        return f"{command} {_quoted(alias + package)}"
+        return f"{command} {shell_word(alias + package)}"
     if wanted.identity.startswith("/") and wanted.kind != "git":
         spec = ("file:" if wanted.kind == "copy" else "") + wanted.identity
-    return f"{command} {_quoted(without_credentials(spec))} --as {name}"
-
-
-def _quoted(word: str) -> str:
-    import shlex
-
-    # `#` starts a comment only at the start of a word.
-    plain = word.replace("#", "") if word[:1] != "#" else word
-    return word if shlex.quote(plain) == plain else shlex.quote(word)
+    return f"{command} {shell_word(without_credentials(spec))} --as {name}"

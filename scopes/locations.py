@@ -52,7 +52,7 @@ def machine_scopes() -> list[Scope]:
 
 def project_scopes(cwd: str) -> tuple[list[Scope], list[str]]:
     """Every trusted `rein/` from `cwd` upward, and the foreign ones that were skipped."""
-    found = [path for up in _upward(cwd) if os.path.isdir(path := os.path.join(up, "rein"))]
+    found = [path for up in upward(cwd) if os.path.isdir(path := os.path.join(up, "rein"))]
     if not found:
         return [], []
     reserved = [config_folder(), os.path.expanduser("~/.config/rein")]
@@ -71,7 +71,7 @@ def project_scopes(cwd: str) -> tuple[list[Scope], list[str]]:
 
 def repository_root(cwd: str) -> str | None:
     """The top of the git repository, worktree or submodule that holds `cwd`."""
-    return next((up for up in _upward(cwd) if os.path.exists(os.path.join(up, ".git"))), None)
+    return next((up for up in upward(cwd) if os.path.exists(os.path.join(up, ".git"))), None)
 
 
 def target_scope(cwd: str, globally: bool) -> Scope | None:
@@ -87,7 +87,8 @@ def target_scope(cwd: str, globally: bool) -> Scope | None:
     return scope_at("project", os.path.join(root, "rein"))
 
 
-def _upward(folder: str) -> Iterator[str]:
+def upward(folder: str) -> Iterator[str]:
+    """A folder, and each one above it."""
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from scopes.walks import backward, reachable
+
 LOCK_FILE = "pnpm-lock.yaml"
 
 _COMMIT = r"(?<![0-9a-f])[0-9a-f]{40}(?![0-9a-f])"
@@ -33,16 +35,8 @@ class Lock:
 
     def moved_since(self, old: "Lock") -> set[str]:
         """The names of `old` that now give other files, by themselves or by a dependency."""
-        users: dict[str, list[str]] = {}
-        for key, node in self._nodes.items():
-            for need in node.needs:
-                users.setdefault(need, []).append(key)
-        moved = {key for key, node in self._nodes.items() if old._nodes.get(key) != node}
-        waiting = list(moved)
-        while waiting:
-            reached = set(users.get(waiting.pop(), ())) - moved
-            moved |= reached
-            waiting += reached
+        changed = (key for key, node in self._nodes.items() if old._nodes.get(key) != node)
+        moved = set(reachable(changed, backward(self._nodes, lambda key: self._nodes[key].needs)))
         return {n for n, key in old._roots.items() if self._roots.get(n) != key or key in moved}
 
 

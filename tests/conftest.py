@@ -4,13 +4,26 @@ import pytest
 
 pytest.register_assert_rewrite("tests.world")
 
-from tests.world import Registry, Server, World, tools  # noqa: E402 (it must follow that line)
+from tests.world import GitHub, Registry, Server, World, tools  # noqa: E402 (after that line)
+
+_SERVERS = {"registry", "server", "either", "github"}
+_ALL_WITH_PNPM = {"install", "pnpm", "faults"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        installs = "world" in item.fixturenames and item.path.parent.name in _ALL_WITH_PNPM
+        if not (installs or item.get_closest_marker("pnpm") or _SERVERS & {*item.fixturenames}):
+            item.add_marker(pytest.mark.quick)
 
 
 @pytest.fixture
-def world(tmp_path):
-    """A throwaway machine."""
+def world(tmp_path, request):
+    """A throwaway machine. That of a quick test has no pnpm, so that the mark stays true."""
     world = World(tmp_path)
+    if request.node.get_closest_marker("quick"):
+        world.env["REIN_PNPM"] = "mark this test with @pytest.mark.pnpm"
     yield world
     world.close()
 
@@ -37,3 +50,12 @@ def server():
     server = Server()
     yield server
     server.close()
+
+
+@pytest.fixture
+def github(world):
+    """The GitHub that `world` asks."""
+    github = GitHub()
+    world.env["GITHUB_API_URL"] = github.url
+    yield github
+    github.close()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reinpm.analysis.gate import Gate, in_manifest, too_many_programs
-from reinpm.analysis.loader import TOO_MANY_FILES, Loader
-from reinpm.analysis.program_files import MAX_FILES, source_names
+from reinpm.analysis.parses import TOO_MANY_FILES
+from reinpm.analysis.program_files import MAX_FILES
 from reinpm.language.checker import cycles, layout, links, style
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.units import Unit
@@ -14,7 +14,7 @@ from resolver.binding import Copy
 from resolver.closure import Closure, ProgramFile, entry_of
 from resolver.findings import CATALOGUE, Fault, Finding, Rule, root_causes, rule
 from resolver.versions import satisfies
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
 from scopes.manifest import unscoped
 
 LANGUAGE_VERSIONS = ("0.1", "0.2")
@@ -32,9 +32,8 @@ def all_rules() -> list[Rule]:
     return sorted(CATALOGUE.values(), key=lambda each: (each.level, each.id))
 
 
-def audit(catalog: Catalog, programs: Sequence[Program | Copy]) -> list[Finding]:
+def audit(gate: Gate, programs: Sequence[Program | Copy]) -> list[Finding]:
     """The findings for these programs and their closures, each once, in order of place."""
-    gate = Gate(catalog, Loader(thorough=True))
     files = {copy: _functions(gate, copy) for copy in map(gate.copy_of, programs)}
     starts = [entry_of(copy) for copy in files]
     found = []
@@ -58,12 +57,12 @@ def _functions(gate: Gate, copy: Copy) -> list[ProgramFile]:
     entry = entry_of(copy)
     if copy.program.lone:
         return [each for each in gate.walker.closure([entry]).functions if each.copy is copy]
-    names = source_names(copy) if gate.loader.unit(entry) else []
+    names = gate.parses.names(copy) if gate.loader.unit(entry) else []
     others = [ProgramFile(copy, name) for name in names if name != entry.name]
     if len(names) > MAX_FILES:
         return [entry, *others]
     # A bundle that an author wrote beside the sources is none of them.
-    return [entry, *(each for each in others if not gate.loader.is_bundle(each))]
+    return [entry, *(each for each in others if not gate.parses.is_bundle(each))]
 
 
 def _between_programs(

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from reinpm.analysis.gate import Examination
-from reinpm.analysis.loader import BUNDLE_HEAD
-from reinpm.base.errors import ReinError
+from reinpm.analysis.parses import BUNDLE_HEAD
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, newer_format
 from reinpm.base.text import to_json
 from resolver.binding import Binding, Copy
 from resolver.identity import Source
@@ -25,7 +26,7 @@ _END = f"{_MARK}end"
 
 def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str:
     """The bundle of a program that passed. With `keep_folders`, steps name the same folders."""
-    closure, loader = examination.closure, examination.gate.loader
+    closure, parses = examination.closure, examination.gate.parses
     numbers = {copy: number for number, copy in enumerate(closure.copies)}
     originals: dict[str, int] = {}
     paths: dict[str, int] = {}
@@ -39,7 +40,7 @@ def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str
         head |= {"folder": copy.folder} if keep_folders else {}
         sections[copy] = ["", f"{_MARK}program {to_json(head)}"]
     for function in closure.functions:
-        if parsed := loader.parsed(function):
+        if parsed := parses.parsed(function):
             lines = parsed.lines.text.removesuffix("\n").split("\n")
             sections[function.copy] += [f"{_MARK}file {function.name}.rein", *map(_quoted, lines)]
     body = [line for section in sections.values() for line in section][1:]
@@ -56,7 +57,7 @@ def open_bundle(path: str) -> Copy:
     try:
         return read_bundle(read_text(path, MAX_BUNDLE_BYTES) or "", path)
     except Unreadable as error:
-        raise ReinError(str(error), error.fix) from None
+        raise ReinError(codes.FILE_INVALID, str(error), error.fix) from None
 
 
 def read_bundle(text: str, path: str) -> Copy:
@@ -64,8 +65,7 @@ def read_bundle(text: str, path: str) -> Copy:
     first, *lines = text.replace("\r\n", "\n").rstrip().split("\n")
     version = first.removeprefix(BUNDLE_HEAD)
     if version != str(FORMAT_VERSION):
-        message = f"{path} is a bundle of format {version}; this rein reads format {FORMAT_VERSION}"
-        raise ReinError(message, "upgrade rein")
+        raise newer_format(f"{path} is a bundle", version, FORMAT_VERSION)
     try:
         sections = list(_sections(lines))
         copies = [_copy(head, files, path) for head, files in sections]
@@ -74,7 +74,9 @@ def read_bundle(text: str, path: str) -> Copy:
         return copies[0]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         hint = "make it again with `rein bundle`"
-        raise ReinError(f"the bundle {path} is damaged or cut short", hint) from None
+        raise ReinError(
+            codes.FILE_DAMAGED, f"the bundle {path} is damaged or cut short", hint
+        ) from None
 
 
 def _head(copy: Copy, source: str, numbers: dict[Copy, int]) -> dict[str, Any]:

@@ -1,23 +1,23 @@
-"""Check programs, and give the verdict."""
+"""The findings of a check, and their verdict."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from reinpm.analysis.audit import audit
-from resolver.binding import Copy
 from resolver.findings import Finding, Verdict, verdict_of
-from scopes.catalog import Catalog, Program
 
 
 class Report(NamedTuple):
     verdict: Verdict
     findings: list[Finding]
+    strict: bool = False  # whether a REVIEW counts as a failure
+
+    @staticmethod
+    def of(findings: list[Finding]) -> "Report":
+        return Report(verdict_of(findings), findings)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "PASS" or (self.verdict == "REVIEW" and not self.strict)
 
     def to_json(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "findings": [each.to_json() for each in self.findings]}
-
-
-def check(catalog: Catalog, programs: Sequence[Program | Copy]) -> Report:
-    """Apply every rule to all the files of these programs, and to all that they reach."""
-    findings = audit(catalog, programs)
-    return Report(verdict_of(findings), findings)
+        report = {"verdict": self.verdict, "findings": [each.to_json() for each in self.findings]}
+        return {**report, "passed": self.passed} if self.strict else report

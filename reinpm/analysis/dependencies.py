@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from reinpm.analysis.gate import Gate
 from reinpm.analysis.locate import unknown_name
 from reinpm.analysis.refusal import Refusal
-from resolver.binding import Binding, Copy
+from reinpm.analysis.workspace import Workspace
+from resolver.binding import PROGRAM_MISSING, Binding, Copy
 from resolver.closure import Hop, ProgramFile, entry_of
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
 
 
 class Branch(NamedTuple):
@@ -21,9 +22,12 @@ class Branch(NamedTuple):
     repeated: bool  # its calls are under an earlier branch
     warning: str | None
     calls: "list[Branch]"
+    merely_missing: bool  # the warning says no more than that
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"calls": [call.to_json() for call in self.calls]}
+        fields = self._asdict() | {"calls": [call.to_json() for call in self.calls]}
+        del fields["merely_missing"]
+        return fields
 
 
 class Chain(NamedTuple):
@@ -31,9 +35,9 @@ class Chain(NamedTuple):
     missing: bool  # its last program is
 
 
-def tree(catalog: Catalog, program: Program | Copy) -> Branch:
+def tree(workspace: Workspace, program: Program | Copy) -> Branch:
     """The programs that a run of this one can reach."""
-    gate = Gate(catalog)
+    gate = workspace.gate
     start = entry_of(gate.copy_of(program))
     closure = gate.walker.closure([start])
     if closure.too_large or gate.loader.unit(start) is None:
@@ -61,6 +65,7 @@ def tree(catalog: Catalog, program: Program | Copy) -> Branch:
             copy in shown and copy in calls,
             warning,
             [],
+            fault is not None and fault.rule is PROGRAM_MISSING and fault.other is None,
         )
         siblings.append(branch)
         if copy and copy not in shown:
@@ -69,14 +74,14 @@ def tree(catalog: Catalog, program: Program | Copy) -> Branch:
     return top[0]
 
 
-def why(catalog: Catalog, name: str) -> list[Chain]:
+def why(workspace: Workspace, name: str) -> list[Chain]:
     """The shortest chain of programs down to `name`, from each visible one that reaches it."""
-    gate = Gate(catalog)
-    starts = [entry_of(gate.copy_of(program)) for program in catalog.visible()]
+    gate = workspace.gate
+    starts = [entry_of(gate.copy_of(program)) for program in workspace.catalog.visible()]
     whole = gate.walker.closure(starts, bounded=False)
     ends = [hop for hop in whole.crossings if hop.reference.program == name and not hop.is_local]
-    if not ends and catalog.find(name) is None:
-        raise unknown_name(catalog, name)
+    if not ends and workspace.catalog.find(name) is None:
+        raise unknown_name(workspace.catalog, name)
     callers = gate.walker.callers(whole)
     # Walk up from the calls to `name`. A hop inside a program adds nothing to a chain.
     onward: dict[ProgramFile, Hop] = {}

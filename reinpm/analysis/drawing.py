@@ -4,12 +4,13 @@ import re
 import textwrap
 from typing import Any
 
-from reinpm.base.errors import ReinError
-from reinpm.base.text import escaped
+from reinpm.base.text import escaped, to_json
 from reinpm.language.graph import Graph
 
 _WIDTH, _MOST_LINES = 44, 30
 
+# A text chunk, with its length and checksum, by which a PNG is known to be a graph.
+_PNG_MARK = b"\x00\x00\x00\rtEXtSoftware\x00rein\xab\xb0Z\xe6"
 _MERMAID_SHAPES = {
     "function": ('["', '"]'),
     "question": ('{{"', '"}}'),
@@ -60,22 +61,27 @@ def as_dot(graph: Graph) -> str:
     return "\n".join([*lines, "}"])
 
 
+def as_text(graph: Graph, format: str) -> str:
+    if format == "json":
+        return to_json(as_json(graph))
+    return as_dot(graph) if format == "dot" else as_mermaid(graph)
+
+
 def as_picture(graph: Graph, kind: str) -> bytes:
     """The graph as `svg` or `png`."""
-    import subprocess
+    from reinpm.system.graphviz import render
 
-    try:
-        dot = as_dot(graph).encode()
-        drawn = subprocess.run(["dot", f"-T{kind}"], input=dot, capture_output=True, timeout=60)
-    except FileNotFoundError:
-        hint = "install Graphviz, or write a .dot or .mmd file"
-        raise ReinError(f"a .{kind} file needs Graphviz, and `dot` is not on PATH", hint) from None
-    except subprocess.TimeoutExpired:
-        raise ReinError("Graphviz took over 60 s", "draw less, with `--refs`") from None
-    if drawn.returncode:
-        reason = drawn.stderr.decode(errors="replace").strip()
-        raise ReinError(f"Graphviz failed: {reason}", "draw less, with `--refs`")
-    return drawn.stdout
+    picture = render(as_dot(graph), kind)
+    if kind == "svg":
+        return picture
+    end_of_header = 33
+    return picture[:end_of_header] + _PNG_MARK + picture[end_of_header:]
+
+
+def is_drawing(data: bytes) -> bool:
+    """Whether these bytes are a graph that was written here, in any format."""
+    is_text = data.startswith((b"flowchart TD", b"digraph rein {", b'{"nodes":['))
+    return is_text or _PNG_MARK in data[:100] or b"<!-- Title: rein Pages" in data[:1000]
 
 
 def _wrapped(label: str) -> list[str]:

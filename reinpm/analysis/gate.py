@@ -14,7 +14,7 @@ from resolver import conflicts
 from resolver.binding import MANIFEST_INVALID, PROGRAM_MISSING, Binder, Copy, self_binding
 from resolver.closure import MAX_PROGRAMS, Closure, Hop, ProgramFile, Walker, entry_of
 from resolver.findings import Fault, Finding, root_causes, rule
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
 from scopes.manifest import place_of
 
 ENTRY_MISSING = rule("entry-missing", "fail", "A program has no entry file.", ECHOES_OF_UNREAD)
@@ -53,11 +53,12 @@ class Examination:
 class Gate:
     """Examines programs against one catalog. Each file is read, parsed and checked once."""
 
-    def __init__(self, catalog: Catalog, loader: Loader | None = None) -> None:
-        self.binder = Binder(catalog)
-        self.loader = loader or Loader()
+    def __init__(self, binder: Binder, loader: Loader) -> None:
+        self.binder = binder
+        self.loader = loader
+        self.parses = loader.parses
         self.walker = Walker(self.binder, self.loader)
-        self._linked: set[ProgramFile] = set()
+        self._connected: set[ProgramFile] = set()
         self._checked: dict[ProgramFile, list[Finding]] = {}
 
     def copy_of(self, program: Program | Copy) -> Copy:
@@ -115,8 +116,8 @@ class Gate:
 
     def connect(self, closure: Closure) -> None:
         """Give each file of a closure the look-up for its references."""
-        for function in closure.functions.keys() - self._linked:
-            self._linked.add(function)
+        for function in closure.functions.keys() - self._connected:
+            self._connected.add(function)
             if unit := self.loader.unit(function):
                 for hop in self.walker.hops(function):
                     if hop.target and (target := self.loader.unit(hop.target)):
@@ -124,7 +125,7 @@ class Gate:
 
     def _check(self, function: ProgramFile) -> list[Finding]:
         if function not in self._checked:
-            unit, parsed = self.loader.unit(function), self.loader.parsed(function)
+            unit, parsed = self.loader.unit(function), self.parses.parsed(function)
             manifest = function.copy.program.manifest
             found = [*parsed.diagnostics] if parsed else []
             if unit:

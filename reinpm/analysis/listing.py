@@ -1,48 +1,91 @@
-"""List the programs of a catalog."""
+"""The rows of a list of programs."""
 
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from reinpm.analysis.workspace import Workspace
 from resolver.identity import source_of
 from scopes.catalog import Catalog, Program
 from scopes.files import Unreadable
 
+if TYPE_CHECKING:
+    from reinpm.language.answers import Parameter
+    from reinpm.language.steps import Step
+
+# How much of a row is filled in. Each level reads more of a program's files.
+Detail = Literal["names", "descriptions", "steps"]
+
 
 class Listed(NamedTuple):
-    program: Program
-    shadowed_by: Program | None
+    name: str
+    scope: str
+    path: str
+    description: str
+    version: str | None
+    entry: str
+    source: str | None  # its identity; None for a folder program
+    shadowed_by: str | None  # the kind of scope that holds the winner of its name
+    warning: str | None
+    inputs: "Sequence[Parameter]" = ()
+    first_step: "Step | None" = None
 
-    @property
-    def source(self) -> str | None:
-        source = source_of(self.program)
-        return source.identity if source else None
+    def to_json(self) -> dict[str, Any]:
+        row = self._asdict() | {
+            "inputs": list(self.inputs),
+            "shadowed": self.shadowed_by is not None,
+            "first_step": self.first_step.to_json() if self.first_step else None,
+        }
+        if self.warning is None:
+            del row["warning"]
+        return row
 
 
-def list_programs(
-    catalog: Catalog, patterns: Sequence[str] = (), *, shadowed: bool = False
-) -> list[Listed]:
-    """The programs that match a pattern, or all of them, by name and then closest first."""
-    rows = [Listed(*pair) for pair in catalog.everything() if shadowed or pair[1] is None]
-    if patterns:
-        rows = [row for row in rows if any(matches(row, pattern) for pattern in patterns)]
-    return sorted(rows, key=lambda row: row.program.name)
+def matching(
+    catalog: Catalog, patterns: Sequence[str], *, shadowed: bool
+) -> list[tuple[Program, Program | None]]:
+    """Each program that matches, with the one that shadows it: by name, then closest first."""
+    found = [
+        (program, winner)
+        for program, winner in catalog.everything()
+        if (shadowed or winner is None)
+        and (not patterns or any(matches(program.name, pattern) for pattern in patterns))
+    ]
+    return sorted(found, key=lambda pair: pair[0].name)
 
 
-def matches(row: Listed, pattern: str) -> bool:
+def matches(name: str, pattern: str) -> bool:
     from fnmatch import fnmatchcase
 
-    return fnmatchcase(row.program.name, pattern)
+    return fnmatchcase(name, pattern)
+
+
+def row_of(
+    workspace: Workspace, program: Program, winner: Program | None, *, described: bool
+) -> Listed:
+    source = source_of(program)
+    return Listed(
+        program.name,
+        scope_of(program),
+        program.path,
+        description_of(workspace, program) if described else "",
+        program.manifest.version,
+        program.manifest.entry,
+        source.identity if source else None,
+        scope_of(winner) if winner else None,
+        program.warning,
+    )
 
 
 def changed_at(program: Program) -> int:
     """When a program was last written or installed."""
-    # pnpm's folders are made anew by every change to the scope; their files are not.
-    paths = [f"{program.path}/{program.manifest.entry}", *[program.path] * (program.spec is None)]
+    paths = [f"{program.path}/{program.manifest.entry}"]
+    if program.spec is None:  # the time of one of pnpm's folders says nothing of its files
+        paths.append(program.path)
     return max((os.stat(path).st_mtime_ns for path in paths if os.path.exists(path)), default=0)
 
 
-def description_of(program: Program) -> str:
+def description_of(workspace: Workspace, program: Program) -> str:
     """The manifest's description, or else the first paragraph of the entry's doc comment."""
     if program.manifest.description:
         return program.manifest.description
@@ -51,47 +94,18 @@ def description_of(program: Program) -> str:
     from resolver.binding import Copy
     from resolver.closure import entry_of
 
+    # The tokens alone tell it, so neither the parser nor the gate is loaded.
+    entry = entry_of(Copy(program, os.path.realpath(program.path)))
     try:
-        text = read_source(*entry_of(Copy(program, os.path.realpath(program.path))))
+        text = read_source(entry.copy, entry.name, workspace.unsaved)
     except Unreadable:
         return ""
-    return _first_paragraph(function_doc(text or ""))
-
-
-def detailed(catalog: Catalog, rows: Sequence[Listed]) -> list[dict[str, Any]]:
-    """The rows of `list --json`: each with its inputs and its first step."""
-    from reinpm.analysis.gate import Gate
-    from reinpm.language.answers import describe_parameter
-    from reinpm.runs.launch import first_steps
-
-    details = []
-    steps = first_steps(Gate(catalog), [row.program for row in rows])
-    for row, (examination, step) in zip(rows, steps, strict=True):
-        program, winner, entry = row.program, row.shadowed_by, examination.entry
-        own = _first_paragraph(entry.description) if entry and entry.file else None
-        described = program.manifest.description or own
-        detail = {
-            "name": program.name,
-            "scope": scope_of(program),
-            "path": program.path,
-            "description": described or description_of(program),
-            "version": program.manifest.version,
-            "entry": program.manifest.entry,
-            "source": row.source,
-            "inputs": [describe_parameter(f, entry) for f in entry.inputs.values()]
-            if entry
-            else [],
-            "shadowed": winner is not None,
-            "shadowed_by": scope_of(winner) if winner else None,
-            "first_step": step,
-        }
-        details.append(detail | {"warning": program.warning} if program.warning else detail)
-    return details
+    return first_paragraph(function_doc(text or ""))
 
 
 def scope_of(program: Program) -> str:
     return program.scope.kind if program.scope else "path"
 
 
-def _first_paragraph(doc: str) -> str:
+def first_paragraph(doc: str) -> str:
     return " ".join(doc.partition("\n\n")[0].split())

@@ -1,84 +1,26 @@
-"""Read and parse each file once, and tell the resolver what it references."""
+"""Make a unit of each parsed file, and tell the resolver what it references."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from reinpm.analysis.program_files import MAX_FILES, Escapes, read_source
-from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Diagnostic, Unparsable
-from reinpm.language.hidden_text import hidden_text
-from reinpm.language.lines import Lines
-from reinpm.language.parser import parse
+from reinpm.analysis.parses import Parses
 from reinpm.language.references import leaves_root
-from reinpm.language.tree import File, Ref
+from reinpm.language.tree import Ref
 from reinpm.language.units import Origin, Unit
-from resolver.binding import Copy
 from resolver.closure import ProgramFile
-from resolver.findings import Fault, Finding, rule
-from scopes.files import TooLarge, Unreadable
-
-BUNDLE_HEAD = "//// rein bundle "
-
-FILE_UNREADABLE = rule(
-    "file-unreadable", "fail", "A `.rein` file cannot be read, or is not UTF-8.", ECHOES_OF_UNREAD
-)
-FILE_TOO_LARGE = rule("file-too-large", "fail", "A `.rein` file is over 1 MiB.", ECHOES_OF_UNREAD)
-FILE_OUTSIDE = rule(
-    "file-outside", "fail", "A link leads out of a fetched program.", ECHOES_OF_UNREAD
-)
-TOO_MANY_FILES = Fault(
-    rule(
-        "too-many-files",
-        "fail",
-        f"A program has more than {MAX_FILES:,} `.rein` files.",
-        ECHOES_OF_UNREAD,
-    ),
-    f"the program is past the limit of {MAX_FILES:,} .rein files",
-    f"at most {MAX_FILES:,} files",
-    "more",
-    "split it into several programs",
-)
-IS_BUNDLE = Fault(
-    rule("file-is-bundle", "fail", "An entry or a referenced file is a bundle.", ECHOES_OF_UNREAD),
-    "this file is a bundle, which cannot be part of a program",
-    "one function",
-    "a bundle",
-    "run it by its own path, as in `rein run ./name.rein`",
-)
-
-_UNREADABLE_RULES = {Unreadable: FILE_UNREADABLE, TooLarge: FILE_TOO_LARGE, Escapes: FILE_OUTSIDE}
-
-
-class Parsed(NamedTuple):
-    """A file's text, its tree if it has one, and what was wrong on the way there."""
-
-    lines: Lines
-    file: File | None
-    diagnostics: Sequence[Diagnostic]
+from resolver.findings import Fault, Finding
 
 
 class Loader:
     """The resolver's provider. Unused imports count as references only if `thorough`."""
 
-    def __init__(self, *, thorough: bool = False) -> None:
+    def __init__(self, parses: Parses, *, thorough: bool) -> None:
+        self.parses = parses
         self._thorough = thorough
-        self._parsed: dict[tuple[str, str], Parsed | None] = {}
         self._units: dict[ProgramFile, Unit | None] = {}
-        self._counts: dict[str, int] = {}
-
-    def parsed(self, function: ProgramFile) -> Parsed | None:
-        """None if the program has no such file."""
-        key = function.copy.place, function.name
-        if key not in self._parsed:
-            self._parsed[key] = self._parse(*function)
-        return self._parsed[key]
-
-    def is_bundle(self, function: ProgramFile) -> bool:
-        parsed = self.parsed(function)
-        return parsed is not None and (0, IS_BUNDLE) in parsed.diagnostics
 
     def unit(self, function: ProgramFile) -> Unit | None:
         if function not in self._units:
-            copy, parsed = function.copy, self.parsed(function)
+            copy, parsed = function.copy, self.parses.parsed(function)
             origin = Origin(copy.program.name, copy.folder, copy.place)
             self._units[function] = Unit(function.name, parsed.file, origin) if parsed else None
         return self._units[function]
@@ -94,35 +36,8 @@ class Loader:
 
     def place(self, function: ProgramFile, at: int, fault: Fault) -> Finding:
         """The finding for a fault at an offset of a file."""
-        program, parsed = function.copy.program, self.parsed(function)
+        program, parsed = function.copy.program, self.parses.parsed(function)
         line, column = parsed.lines.position(at) if parsed else (1, 1)
         excerpt = parsed.lines.each[line - 1] if parsed else ""
         file = f"{function.name}.rein"
         return Finding(fault, program.name, program.path, file, line, column, (), excerpt)
-
-    def _parse(self, copy: Copy, name: str) -> Parsed | None:
-        count = self._counts.get(copy.place, 0)
-        if count > MAX_FILES:
-            return Parsed(Lines(""), None, ())
-        try:
-            text = read_source(copy, name)
-        except Unreadable as error:
-            message = f"{name}.rein {error.reason}"
-            rule = _UNREADABLE_RULES[type(error)]
-            fault = Fault(rule, message, "a UTF-8 file of the program", error.reason, error.fix)
-            return Parsed(Lines("\n" * (error.line - 1)), None, [(error.line - 1, fault)])
-        if text is None:
-            return None
-        self._counts[copy.place] = count + 1
-        lines = Lines(text)
-        if count == MAX_FILES:
-            return Parsed(lines, None, [(0, TOO_MANY_FILES)])
-        if text.startswith(BUNDLE_HEAD):
-            return Parsed(lines, None, [(0, IS_BUNDLE)])
-        hidden = list(hidden_text(lines.text, "this line"))
-        try:
-            return Parsed(lines, parse(lines, name), hidden)
-        except Unparsable as error:
-            # A hidden character outside any text is a syntax error too; one finding will do.
-            same = any(at == error.diagnostic[0] for at, _ in hidden)
-            return Parsed(lines, None, hidden if same else [*hidden, error.diagnostic])

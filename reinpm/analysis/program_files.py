@@ -1,22 +1,22 @@
 """Which `.rein` files belong to a program, and their texts."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from resolver.binding import Copy
+from scopes.climbing import is_skipped
 from scopes.files import Unreadable, is_inside, read_text
 from scopes.manifest import ENTRY, MANIFEST_FILES
 
 MAX_FILES = 10_000
-
-_NOT_SOURCE = ("target", "node_modules")
 
 
 class Escapes(Unreadable):
     """A symbolic link leads out of a fetched program."""
 
 
-def read_source(copy: Copy, name: str) -> str | None:
+def read_source(copy: Copy, name: str, unsaved: Mapping[str, str] = {}) -> str | None:
     """The text of the file `name`.rein, or None if the program has none. Raises `Unreadable`."""
     file = f"{name}.rein"
     if copy.files is not None:
@@ -28,17 +28,19 @@ def read_source(copy: Copy, name: str) -> str | None:
     linked = copy.fetched and any(os.path.islink(f"{copy.place}/{p}") for p in (*folders, file))
     if linked and not is_inside(os.path.realpath(path), copy.place):
         raise Escapes(path, "is a link that leads out of the program", "ship the file itself")
+    if unsaved and (text := unsaved.get(os.path.realpath(path))) is not None:
+        return text.removeprefix("\ufeff")
     return read_text(path)
 
 
-def source_names(copy: Copy) -> list[str]:
+def source_names(copy: Copy, unsaved: Mapping[str, str] = {}) -> list[str]:
     """The name of each `.rein` file, in order. It stops one past `MAX_FILES`."""
     if copy.files is not None:
         return sorted(file.removesuffix(".rein") for file in copy.files)
-    names = []
-    for file in _walk(copy):
+    names = set()
+    for file in chain(_unsaved_files(copy, unsaved), _walk(copy)):
         if file.endswith(".rein") and "/." not in f"/{file}":
-            names.append(file.removesuffix(".rein"))
+            names.add(file.removesuffix(".rein"))
             if len(names) > MAX_FILES:
                 break
     return sorted(names)
@@ -49,6 +51,13 @@ def other_files(copy: Copy) -> Iterator[str]:
     for file in _walk(copy) if copy.files is None else ():
         known = file.endswith(".rein") or file in (*MANIFEST_FILES, "pnpm-lock.yaml")
         if not known and "/." not in f"/{file}":
+            yield file
+
+
+def _unsaved_files(copy: Copy, unsaved: Mapping[str, str]) -> Iterator[str]:
+    for path in unsaved:
+        file = path.removeprefix(f"{copy.place}/")
+        if file != path and all(_is_walked(copy, folder) for folder in _folders_above(file)):
             yield file
 
 
@@ -84,7 +93,6 @@ def _folders_above(name: str) -> Iterator[str]:
 def _is_walked(copy: Copy, folder: str) -> bool:
     if copy.program.manifest.entry.startswith(f"{folder}/"):
         return True
-    name = folder.rpartition("/")[2]
-    if name.startswith(".") or name in _NOT_SOURCE:
+    if is_skipped(folder.rpartition("/")[2]):
         return False
     return not os.access(f"{copy.place}/{folder}/{ENTRY}", os.F_OK)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reinpm.base import codes
 from reinpm.base.errors import counted
 from reinpm.language.steps import StepError
 from resolver.binding import PROGRAM_MISSING
@@ -21,6 +22,7 @@ class Refusal(StepError):
             verb = "is" if len(missing) == 1 else "are"
             reasons.insert(0, f"{counted(len(missing), 'program')} {verb} missing")
         super().__init__(
+            codes.REFUSED,
             f"`{name}` cannot start: {', and '.join(reasons)}\n\n{describe_failures(failures)}",
             diagnostics=[failure.to_json() for failure in failures],
         )
@@ -34,8 +36,8 @@ def describe_failures(failures: Sequence[Finding]) -> str:
     for failure in missing:
         fault = failure.fault
         lines.append(f"  {fault.subject!s:{width}}    {chain_of(failure)}")
-        if fault.actual != "nothing":
-            lines.append(f"  {'':{width}}    the visible one, {fault.actual}, does not fit")
+        if fault.other:
+            lines.append(f"  {'':{width}}    the visible one, {fault.other}, does not fit")
         lines.append(f"  {'':{width}}    {fault.fix}")
     others = [failure for failure in failures if failure.fault.rule is not PROGRAM_MISSING]
     if missing and others:

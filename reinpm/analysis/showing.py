@@ -1,40 +1,63 @@
 """Gather a program's manifests and source files for reading."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict
 
-from reinpm.analysis.gate import Gate
 from reinpm.analysis.listing import description_of, scope_of
-from reinpm.analysis.loader import TOO_MANY_FILES
-from reinpm.analysis.program_files import MAX_FILES, read_source, source_names
+from reinpm.analysis.parses import TOO_MANY_FILES
+from reinpm.analysis.program_files import MAX_FILES
+from reinpm.analysis.workspace import Workspace
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.text import one_line
 from resolver.binding import Copy
-from resolver.closure import entry_of
+from resolver.closure import ProgramFile, entry_of
 from resolver.identity import without_credentials
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
 from scopes.files import Unreadable
 
 
-def show(catalog: Catalog, located: Program | Copy) -> dict[str, Any]:
+class ShownFile(TypedDict):
+    file: str
+    text: str
+
+
+class Shown(TypedDict):
+    name: str
+    version: str | None
+    description: str
+    scope: str
+    source: str | None
+    path: str
+    entry: str
+    dependencies: dict[str, str]
+    peers: dict[str, str]
+    warning: str | None
+    files: list[ShownFile]
+
+
+def show(workspace: Workspace, located: Program | Copy) -> Shown:
     """A program's manifest, and the text of each `.rein` file, entry first."""
-    gate = Gate(catalog)
+    gate = workspace.gate
     copy = gate.copy_of(located)
     program, manifest, entry = copy.program, copy.program.manifest, entry_of(copy)
-    if program.absent or _text(copy, entry.name) is None:
+    if program.absent or _text(workspace, copy, entry.name) is None:
         fault = gate.examine(copy).failures[0].fault
-        raise ReinError(fault.message, fault.fix)
+        raise ReinError(codes.NOT_A_PROGRAM, fault.message, fault.fix)
     if program.lone:
         names = [each.name for each in gate.walker.closure([entry]).functions if each.copy is copy]
     else:
-        names = source_names(copy)
+        names = workspace.parses.names(copy)
     if len(names) > MAX_FILES:
-        raise ReinError(TOO_MANY_FILES.message, TOO_MANY_FILES.fix)
-    texts = {name: _text(copy, name) for name in sorted(names, key=lambda n: (n != entry.name, n))}
+        raise ReinError(codes.LIMIT_EXCEEDED, TOO_MANY_FILES.message, TOO_MANY_FILES.fix)
+    texts = {
+        name: _text(workspace, copy, name)
+        for name in sorted(names, key=lambda n: (n != entry.name, n))
+    }
     return {
         "name": program.name,
         "version": manifest.version,
-        "description": description_of(program),
+        "description": description_of(workspace, program),
         "scope": scope_of(program),
         "source": copy.source.identity if copy.source else None,
         "path": copy.folder,
@@ -46,14 +69,14 @@ def show(catalog: Catalog, located: Program | Copy) -> dict[str, Any]:
     }
 
 
-def as_text(shown: dict[str, Any]) -> str:
+def as_text(shown: Shown) -> str:
     """The result of `show`, for people and agents to read."""
     lines = []
     for key, value in shown.items():
         if isinstance(value, dict):
             value = ", ".join(f"{name} {spec}" for name, spec in value.items())
         if value and key != "files":
-            lines.append(f"{key + ':':14}{one_line(value)}")
+            lines.append(f"{key + ':':14}{one_line(str(value))}")
     for file in shown["files"]:
         lines += ["", f"==> {one_line(file['file'])} <==", file["text"].rstrip("\n")]
     return "\n".join(lines)
@@ -63,9 +86,9 @@ def _public(bindings: Mapping[str, str]) -> dict[str, str]:
     return {name: without_credentials(spec) for name, spec in bindings.items()}
 
 
-def _text(copy: Copy, name: str) -> str | None:
+def _text(workspace: Workspace, copy: Copy, name: str) -> str | None:
     try:
-        text = read_source(copy, name)
+        text = workspace.parses.text(ProgramFile(copy, name))
     except Unreadable as error:
         return f"// This file {error.reason}."
     return text and text.replace("\r\n", "\n")

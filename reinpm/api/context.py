@@ -1,45 +1,76 @@
-"""What a host or a shell calls operations through: its allowlist, and its view of the programs."""
+"""Where an operation is called from, and what its caller may do."""
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from reinpm.analysis.locate import locate, visible
-from reinpm.api.allowlist import Allowlist
-from reinpm.api.table import OPERATIONS
-from reinpm.base.reporter import Reporter
-from resolver.binding import Copy
-from scopes.catalog import Catalog, Program
+from reinpm.analysis.workspace import Workspace, read_workspace
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
+from reinpm.base.hints import JSON_HINTS, Hints
+from reinpm.base.reporter import SILENT, Reporter
+
+if TYPE_CHECKING:
+    from reinpm.api.allowlist import Allowlist
+    from resolver.binding import Copy
+    from scopes.catalog import Program
 
 T = TypeVar("T")
 
 
-class Reader(Protocol):
-    """Runs a function on a catalog that is read afresh, so that no answer is stale."""
+class Context:
+    """The first argument of every operation. None asks the process for its working directory."""
 
-    def __call__(self, operation: Callable[[Catalog], T]) -> T: ...
+    def __init__(
+        self,
+        cwd: str | os.PathLike[str],
+        reporter: Reporter = SILENT,
+        *,
+        unsaved: Mapping[str, str] | None = None,
+        hints: Hints = JSON_HINTS,
+        allowlist: "Allowlist | None" = None,
+    ) -> None:
+        """`unsaved` holds texts, by path, that stand in for files. No `allowlist` allows all."""
+        self.cwd = os.path.realpath(cwd)
+        if not os.path.isdir(self.cwd):
+            raise ReinError(codes.USAGE, f"{self.cwd} is not a folder", "give one to work in")
+        self.reporter = reporter
+        self.unsaved = {self.path(path): text for path, text in (unsaved or {}).items()}
+        self.hints = hints
+        self.allowlist = allowlist
+        self.loaded: dict[str, str] = {}  # the path of each program that the shell has loaded
 
+    def reporting_to(self, reporter: Reporter) -> "Context":
+        """The same context, for one call whose notices go elsewhere."""
+        from copy import copy
 
-class Session(NamedTuple):
-    allowlist: Allowlist
-    read: Reader
-    reporter: Reporter
-    loaded: Mapping[str, str] = {}  # the path of each program that the shell has loaded
+        other = copy(self)
+        other.reporter = reporter
+        return other
 
-    def call(self, capability: str, arguments: object) -> Any:
-        """Perform an operation of the table, if it is allowed and the arguments fit."""
-        self.allowlist.require(capability)
-        operation = OPERATIONS[capability]
-        return operation.perform(self, **operation.checked(capability, arguments))
+    def path(self, typed: str) -> str:
+        """The absolute form of a path that the caller gave."""
+        return os.path.normpath(os.path.join(self.cwd, os.path.expanduser(typed)))
 
-    def on(self, word: str, operation: Callable[[Catalog, Program | Copy], T]) -> T:
-        """Run a function on the program that a word means."""
-        return self.read(lambda catalog: operation(catalog, self._program(catalog, word)))
+    def allows(self, capability: str) -> bool:
+        return self.allowlist is None or self.allowlist.allows(capability)
 
-    def _program(self, catalog: Catalog, word: str) -> Program | Copy:
+    def require(self, capability: str) -> None:
+        if self.allowlist is not None:
+            self.allowlist.require(capability)
+
+    def read(self, ask: Callable[[Workspace], T]) -> T:
+        """Ask a workspace that is read afresh, so that no answer is stale."""
+        return read_workspace(self.cwd, ask, self.reporter, self.unsaved)
+
+    def on(self, word: str | None, ask: "Callable[[Workspace, Program | Copy], T]") -> T:
+        """Ask about the program that a word means; with none, the one around `cwd`."""
+        return self.read(lambda workspace: ask(workspace, self.program(workspace, word)))
+
+    def program(self, workspace: Workspace, word: str | None) -> "Program | Copy":
         """A loaded program, a visible one or, with the capability `load`, one at a path."""
-        if self.allowlist.allows("load"):
-            return locate(catalog, os.getcwd(), self.loaded.get(word, word))
-        if "/" in word or word.startswith((".", "~")) or word.endswith(".rein"):
-            self.allowlist.require("load")
-        return visible(catalog, word)
+        if word is None or "/" in word or word.startswith((".", "~")) or word.endswith(".rein"):
+            self.require("load")
+        elif not self.allows("load"):
+            return workspace.visible(word.removeprefix("@"))
+        return workspace.locate(self.cwd, word and self.loaded.get(word, word))

@@ -1,88 +1,113 @@
-"""What an operation is: its words, its arguments, and how a call of it is checked."""
+"""Declare an operation: a typed function, from which every front end learns what it takes."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from inspect import cleandoc, signature
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
-from reinpm.base.errors import ReinError, explained, listed
+F = TypeVar("F", bound=Callable[..., Any])
 
 Reach = Literal["reads", "fetches", "changes"]
+JsonType = Literal["string", "boolean", "integer", "array", "object", "any"]
 
-_TYPES = {
-    "string": (str, "a string"),
-    "boolean": (bool, "true or false"),
-    "object": (dict, "an object"),
-    "array": (list, "an array of strings"),
+_JSON_TYPES: dict[object, JsonType] = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    Sequence: "array",  # of strings
+    Mapping: "object",
+    object: "any",  # left to the operation to judge, which can say more of it
 }
 
 
-class Parameter(NamedTuple):
-    """`types` are those of JSON Schema, and an array holds strings.
+class About(NamedTuple):
+    """What goes with a parameter's type, in `Annotated`.
 
-    A value of several types is left to the operation to judge, which can say more of it.
+    `spelling` is its form on the command line: `NAME`, `-g --global` or `--as NAME`. By default
+    it is an option of the parameter's own name, and with "" the command supplies the value.
     """
 
-    description: str
-    types: tuple[str, ...] = ("string",)
-    required: bool = False
+    help: str
+    spelling: str | None = None
+    completes: str | None = None  # what a shell offers for it: a key of `cli.completers`
+    needs: str | None = None  # a further capability, without which a session may not give it
 
-    def takes(self, value: object) -> bool:
-        strings = not isinstance(value, list) or all(isinstance(each, str) for each in value)
-        return len(self.types) > 1 or (strings and isinstance(value, _TYPES[self.types[0]][0]))
 
-    def schema(self) -> dict[str, Any]:
-        # Several clients read `anyOf`, and not a list of types.
-        each = [
-            {"type": type, "items": {"type": "string"}} if type == "array" else {"type": type}
-            for type in self.types
-        ]
-        return {"description": self.description, **({"anyOf": each} if each[1:] else each[0])}
+class Parameter(NamedTuple):
+    name: str
+    type: JsonType
+    choices: tuple[str, ...]
+    required: bool
+    about: About
 
 
 class Operation(NamedTuple):
-    """`perform` takes the session, then the arguments by name, and returns JSON values.
+    """`perform` takes a `Context` and then the arguments, and returns a typed result."""
 
-    It `reads` this machine, `fetches` from the network, or `changes` a scope.
+    name: str
+    perform: Callable[..., Any]
+    reach: Reach
+    needs: tuple[str, ...]
+    stepping: bool
+
+    @property
+    def description(self) -> str:
+        return cleandoc(self.perform.__doc__ or "")
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        """Those that have an `About`. Any other is for callers in Python alone."""
+        return [
+            Parameter(name, *_type_of(type), each.default is each.empty, about)
+            for name, each in signature(self.perform).parameters.items()
+            if get_origin(each.annotation) is Annotated
+            for type, about in [get_args(each.annotation)]
+        ]
+
+
+_DECLARED: dict[str, Operation] = {}
+
+
+def operation(
+    reach: Reach, *, needs: tuple[str, ...] = (), stepping: bool = False
+) -> Callable[[F], F]:
+    """Declare the operation of a module in `operations`. Its name is that module's.
+
+    It `reads` this machine, `fetches` from the network, or `changes` the user's files; a session
+    allows only the first by default. It also `needs` these other capabilities. The errors of a
+    `stepping` one are error steps.
     """
 
-    summary: str
-    perform: Callable[..., Any]
-    parameters: Mapping[str, Parameter] = {}
-    reach: Reach = "reads"
+    def declare(perform: F) -> F:
+        name = perform.__module__.rpartition(".")[2]
+        _DECLARED[name] = Operation(name, perform, reach, needs, stepping)
+        return perform
 
-    def schema(self) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "properties": {name: each.schema() for name, each in self.parameters.items()},
-            "required": [name for name, each in self.parameters.items() if each.required],
-            "additionalProperties": False,
-        }
-
-    def checked(self, called: str, arguments: object) -> dict[str, Any]:
-        """The arguments of a call, if they fit. A null is as good as absent."""
-        takes = f"`{called}` takes {listed(self.parameters)}"
-        if not isinstance(arguments, dict):
-            raise ReinError(f"the arguments of `{called}` are not a JSON object", takes)
-        given = {name: value for name, value in arguments.items() if value is not None}
-        if unknown := [name for name in given if name not in self.parameters]:
-            raise ReinError(f"`{called}` has no argument {listed(unknown, 'or')}", takes)
-        for name, parameter in self.parameters.items():
-            if parameter.required and name not in given:
-                raise ReinError(f"`{called}` needs `{name}`", parameter.description)
-            if name in given and not parameter.takes(given[name]):
-                wanted = _TYPES[parameter.types[0]][1]
-                raise ReinError(f"`{name}` of `{called}` must be {wanted}", parameter.description)
-        return given
+    return declare
 
 
-@contextmanager
-def contained() -> Iterator[None]:
-    """Turn whatever goes wrong in one call into a `ReinError`, so that the session goes on."""
-    try:
-        yield
-    except ReinError:
-        raise
-    except OSError as error:
-        raise explained(error) from None
-    except Exception as error:
-        raise ReinError(f"rein has met a fault of its own: {error!r}", "please report it") from None
+def operation_of(perform: Callable[..., Any]) -> Operation:
+    return _DECLARED[perform.__module__.rpartition(".")[2]]
+
+
+@cache
+def operation_names() -> tuple[str, ...]:
+    """The name of every operation. None is loaded to learn them."""
+    files = sorted(os.listdir(f"{os.path.dirname(__file__)}/operations"))
+    return tuple(file[:-3] for file in files if file.endswith(".py") and file[0] not in "_.")
+
+
+def operation_named(name: str) -> Operation:
+    import_module(f"{__package__}.operations.{name}")
+    return _DECLARED[name]
+
+
+def _type_of(annotation: Any) -> tuple[JsonType, tuple[str, ...]]:
+    if get_origin(annotation) in (Union, UnionType):
+        (annotation,) = (each for each in get_args(annotation) if each is not NoneType)
+    if get_origin(annotation) is Literal:
+        return "string", get_args(annotation)
+    return _JSON_TYPES[get_origin(annotation) or annotation], ()

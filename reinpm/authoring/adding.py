@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from reinpm.analysis.gate import Gate
-from reinpm.analysis.program_files import source_names
 from reinpm.analysis.refusal import describe_failures
+from reinpm.analysis.workspace import Workspace, without_scopes
 from reinpm.authoring.package import program_here, read_package, write_package
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed, nearest
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.install import other_name
@@ -21,7 +21,7 @@ from reinpm.system.locking import folder_lock
 from reinpm.system.saving import restore_bytes, saved_bytes
 from resolver.closure import ProgramFile
 from resolver.identity import identify
-from scopes.catalog import Catalog, Program, catalog_from
+from scopes.catalog import Program, catalog_from
 from scopes.locations import repository_root
 from scopes.manifest import read_manifest, unscoped
 from scopes.receipt import COMMITTED
@@ -74,7 +74,7 @@ def remove(cwd: str, names: Sequence[str], reporter: Reporter = SILENT) -> None:
         for name in names:
             if name not in bound:
                 hint = nearest(name, bound) or f"it binds {listed(bound)}"
-                raise ReinError(f"`{program.name}` does not bind `{name}`", hint)
+                raise ReinError(codes.NOT_BOUND, f"`{program.name}` does not bind `{name}`", hint)
             _unbind(package, name, SECTIONS)
     for name, file in _calls(program):
         if name in names:
@@ -135,7 +135,11 @@ def _check_name(program: Program, package: dict[str, Any], found: Resolved) -> N
     fetches = any(name in (package.get(each) or {}) for each in SECTIONS[:2])
     holder = identify(name, spec, program.path).identity if fetches and spec is not None else None
     if source.identity == program.path and source.kind != "git":
-        raise ReinError("a program cannot bind its own folder", "call its files as `@./name`")
+        raise ReinError(
+            codes.SOURCE_INVALID,
+            "a program cannot bind its own folder",
+            "call its files as `@./name`",
+        )
     if name in (program.name, unscoped(package.get("name") or "")):
         why = "this program's own name"
     elif holder and holder != source.identity:
@@ -143,6 +147,7 @@ def _check_name(program: Program, package: dict[str, Any], found: Resolved) -> N
     else:
         return
     raise ReinError(
+        codes.NAME_TAKEN,
         f"cannot add {found.request.shown}: `{name}` is {why}",
         f"add it with --as {other_name(name, source)}",
     )
@@ -154,18 +159,20 @@ def _check_runs(cwd: str, request: SourceRequest, pnpm: Pnpm) -> None:
     with preview(request, pnpm) as program:
         if program.absent:
             raise not_a_program(request.shown, program)
-        examination = Gate(catalog_from(cwd)).examine(program)
+        examination = Workspace(catalog_from(cwd)).gate.examine(program)
         told = describe_failures(examination.failures)
         if examination.lacks_only_peers:
             pnpm.reporter.notice(f"`{program.name}` needs peers that are not installed\n{told}")
         elif examination.failures:
-            raise ReinError(f"cannot add {request.shown}: it would not run\n\n{told}")
+            raise ReinError(
+                codes.REFUSED, f"cannot add {request.shown}: it would not run\n\n{told}"
+            )
 
 
 def _calls(program: Program) -> Iterator[tuple[str, str]]:
     """Each program name that a file calls, and that file."""
-    gate = Gate(Catalog([]))
+    gate = without_scopes().gate
     copy = gate.copy_of(program)
-    for name in source_names(copy):
+    for name in gate.parses.names(copy):
         called = {ref.program for ref in gate.loader.references(ProgramFile(copy, name))}
         yield from ((each, f"{name}.rein") for each in called if each)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reinpm.authoring.names import check_name
 from reinpm.authoring.repository import start_repository
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.registry.npm import KEYWORDS
 from reinpm.system.files import remove_tree
@@ -55,7 +56,9 @@ def init(cwd: str, name: str, scope: str | None = None, description: str | None 
     path = os.path.join(cwd, name)
     existed = os.path.lexists(path)
     if existed and (not os.path.isdir(path) or set(os.listdir(path)) - {".git"}):
-        raise ReinError(f"{path} already exists", "choose another name, or move it away")
+        raise ReinError(
+            codes.FILE_EXISTS, f"{path} already exists", "choose another name, or move it away"
+        )
     files = _files(name, package, description or f"The {name} program for coding agents.")
     os.makedirs(path, exist_ok=True)
     try:
@@ -73,7 +76,9 @@ def init(cwd: str, name: str, scope: str | None = None, description: str | None 
 
 def _npm_scope(typed: str) -> str:
     if not re.fullmatch(r"@?[a-z0-9][a-z0-9._-]*", typed):
-        raise ReinError(f"`{typed}` is not an npm scope", "give one such as `--scope acme`")
+        raise ReinError(
+            codes.NAME_INVALID, f"`{typed}` is not an npm scope", "give one such as `--scope acme`"
+        )
     return typed.removeprefix("@")
 
 

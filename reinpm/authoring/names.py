@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.text import split_camel_case
 
@@ -27,7 +28,9 @@ def check_name(name: str) -> None:
     scope = re.match(r"@([a-z0-9-]+)/", name)
     option = f" --scope {scope[1]}" if scope else ""
     raise ReinError(
-        f"`{name}` cannot name a program: {why}", f"try `rein init {better_name(name)}{option}`"
+        codes.NAME_INVALID,
+        f"`{name}` cannot name a program: {why}",
+        f"try `rein init {better_name(name)}{option}`",
     )
 
 

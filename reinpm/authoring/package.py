@@ -6,25 +6,30 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.system.saving import save_text
 from scopes.catalog import Program, program_at
+from scopes.climbing import program_folder_above
 from scopes.files import read_object, read_text
 
 
 def program_here(cwd: str) -> Program:
-    """The program in the working directory, if it is the user's own and its manifest is sound."""
-    program = program_at(os.path.realpath(cwd))
+    """The program around `cwd`, if it is the user's own and its manifest is sound."""
+    program = program_at(os.path.realpath(program_folder_above(cwd) or cwd))
     if fault := program.manifest.fault:
-        raise ReinError(str(fault), fault.fix)
+        raise ReinError(codes.FILE_INVALID, str(fault), fault.fix)
     if not os.path.isfile(f"{program.path}/{program.manifest.entry}"):
         raise ReinError(
+            codes.NOT_A_PROGRAM,
             f"{program.path} is not a Rein program: it has no {program.manifest.entry}",
             "change to the program's folder, or start one with `rein init NAME`; "
             "`rein install` and `rein uninstall` change a scope",
         )
     if "/node_modules/.pnpm/" in program.path:
-        raise ReinError(f"`{program.name}` is an installed copy", "work in a clone of its source")
+        raise ReinError(
+            codes.USAGE, f"`{program.name}` is an installed copy", "work in a clone of its source"
+        )
     return program
 
 

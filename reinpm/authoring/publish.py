@@ -5,13 +5,13 @@ import tempfile
 from typing import Any, NamedTuple
 
 from reinpm.analysis.surface import Surface, SurfaceChange, surface_of
+from reinpm.analysis.workspace import without_scopes
 from reinpm.authoring import compatibility, vetting
 from reinpm.authoring.destinations import Destination, GitTag, NpmOptions, NpmRegistry
 from reinpm.authoring.package import program_here
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.preview import files_of, preview
 from reinpm.pnpm.driver import Pnpm
-from scopes.catalog import Catalog
 
 
 class Released(NamedTuple):
@@ -54,12 +54,12 @@ def publish(
         if (request := destination.request_for(release)) is None:
             return None
         with preview(request, pnpm) as old:
-            return None if old.absent else surface_of(Catalog([]), old)
+            return None if old.absent else surface_of(without_scopes(), old)
 
     with tempfile.TemporaryDirectory(prefix="rein-") as scratch:
         with preview(destination.pack(scratch), pnpm) as packed:
             vetting.check_packed(program, packed, reporter)
-            surface, files = surface_of(Catalog([]), packed), files_of(packed)
+            surface, files = surface_of(without_scopes(), packed), files_of(packed)
         changes = compatibility.enforce(
             destination.name, version, surface, destination.versions, surface_at
         )

@@ -3,13 +3,14 @@
 import os
 from typing import NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
-from resolver.identity import without_credentials
+from reinpm.system.git import run_git
 
 
 def start_repository(folder: str) -> str:
     """Make a folder a repository, and return it."""
-    _git(folder, "init", "--quiet")
+    run_git(folder, "init", "--quiet")
     return folder
 
 
@@ -26,46 +27,33 @@ class Repository(NamedTuple):
 
     def tracks_program(self) -> bool:
         """Whether the last commit holds any of the program's files."""
-        born = _git(self.folder, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--")
+        born = run_git(self.folder, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--")
         return bool(born) and self.holds_program(born)
 
     def check_clean(self) -> None:
         """Refuse a program whose files differ from the last commit. What it fetched is not its."""
         paths = ".", ":(exclude)node_modules"
         options = "--porcelain", "-z", "--no-renames", "--untracked-files=all"
-        entries = _git(self.folder, "status", *options, "--", *paths).split("\0")
+        entries = run_git(self.folder, "status", *options, "--", *paths).split("\0")
         if files := [os.path.relpath(entry[3:], self.inside or ".") for entry in entries if entry]:
             message = f"cannot publish: the work tree has uncommitted changes to {listed(files)}"
-            raise ReinError(message, "commit them, or put them aside with `git stash -u`")
+            raise ReinError(
+                codes.NOT_PUBLISHABLE, message, "commit them, or put them aside with `git stash -u`"
+            )
 
     def commit(self, revision: str = "HEAD") -> str:
-        return _git(self.folder, "rev-parse", "--verify", f"{revision}^{{commit}}")
+        return run_git(self.folder, "rev-parse", "--verify", f"{revision}^{{commit}}")
 
     def tags(self) -> list[str]:
-        return _git(self.folder, "tag", "--list", "--no-column").split()
+        return run_git(self.folder, "tag", "--list", "--no-column").split()
 
     def holds_program(self, commit: str) -> bool:
-        return bool(_git(self.folder, "ls-tree", commit))
+        return bool(run_git(self.folder, "ls-tree", commit))
 
     def remote(self) -> str:
         """The name of the remote that a release is most likely pushed to."""
-        remotes = _git(self.folder, "remote").split()
+        remotes = run_git(self.folder, "remote").split()
         return "origin" if "origin" in remotes or not remotes else remotes[0]
 
     def tag(self, name: str, commit: str, message: str) -> None:
-        _git(self.folder, "tag", "--annotate", f"--message={message}", name, commit)
-
-
-def _git(folder: str, *args: str) -> str:
-    try:
-        from git import Git  # GitPython looks for git as it loads
-    except ImportError:
-        raise ReinError("git cannot be run", "install git") from None
-    reading = {"GIT_OPTIONAL_LOCKS": "0"}  # or `status` would rewrite the index
-    code, stdout, stderr = Git(folder).execute(
-        ["git", *args], with_extended_output=True, with_exceptions=False, env=reading
-    )
-    if code:
-        message = f"`git {args[0]}` failed: {without_credentials(stderr)}"
-        raise ReinError(message, "mend what git names, and try again")
-    return str(stdout)
+        run_git(self.folder, "tag", "--annotate", f"--message={message}", name, commit)

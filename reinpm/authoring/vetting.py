@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from reinpm.analysis.audit import audit
 from reinpm.analysis.refusal import describe_failures
+from reinpm.analysis.workspace import without_scopes
 from reinpm.authoring.adding import SECTIONS
 from reinpm.authoring.package import read_package
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted, listed
 from reinpm.base.reporter import Reporter
 from reinpm.install.preview import executable_files, files_of
@@ -16,7 +17,7 @@ from reinpm.pnpm.failures import without_secrets
 from resolver.binding import PROGRAM_MISSING
 from resolver.findings import Finding
 from resolver.identity import identify, without_credentials
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
 from scopes.files import Unreadable, read_text
 from scopes.manifest import read_manifest
 
@@ -35,14 +36,20 @@ def check_bindings(program: Program, in_git: bool, reporter: Reporter) -> None:
             hint = f"publish `{name}`, then run `rein remove {name}` and `rein add <source>`"
             if without_credentials(spec) != spec:
                 hint = "take it out, and put it in .npmrc or a git credential helper"
-                raise ReinError(f"cannot publish: {told}, with a credential", hint)
+                raise ReinError(
+                    codes.SECRET_EXPOSED, f"cannot publish: {told}, with a credential", hint
+                )
             source = identify(name, spec, program.path)
             local = source.identity.startswith("/") or spec.startswith(("workspace:", "catalog:"))
             if not local or section == "devDependencies":
                 continue
             # Repositories on a shared disk may well bind each other.
             if not (in_git and source.kind == "git"):
-                raise ReinError(f"cannot publish: {told}, a local path that users lack", hint)
+                raise ReinError(
+                    codes.NOT_PUBLISHABLE,
+                    f"cannot publish: {told}, a local path that users lack",
+                    hint,
+                )
             reporter.notice(f"{told}, so only those who can read that path can install this")
 
 
@@ -51,16 +58,21 @@ def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
     shipped = files_of(packed)
     if secrets := [file for file in shipped if re.fullmatch(_SECRET_FILE, file)]:
         message = f"cannot publish: the release would hold {listed(secrets)}, a place for secrets"
-        raise ReinError(message, 'list what it needs under "files" in package.json')
+        raise ReinError(
+            codes.SECRET_EXPOSED, message, 'list what it needs under "files" in package.json'
+        )
     left_out = sorted(set(files_of(program)) - set(shipped))
     if needed := list(_needed(program, packed, left_out)):
         raise ReinError(
-            f"cannot publish: the release needs {listed(needed)}, left out of it", _SHIP
+            codes.NOT_PUBLISHABLE,
+            f"cannot publish: the release needs {listed(needed)}, left out of it",
+            _SHIP,
         )
-    findings = audit(Catalog([]), [packed])
+    findings = without_scopes().check([packed]).findings
     sources = [file for file in left_out if file.endswith(".rein")]
     if failures := [f for f in findings if f.level == "fail" and not _is_missing_peer(f)]:
         raise ReinError(
+            codes.REFUSED,
             f"cannot publish: once installed, `{packed.name}` would fail\n\n"
             f"{describe_failures(failures)}\n",
             f"the release leaves out {listed(sources)}; {_SHIP}"

@@ -1,8 +1,11 @@
 """The error that users see: what failed, why, and what to type next."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
+
+from reinpm.base import codes
 
 _MOST_LISTED, _LONGEST_WORD = 40, 4096
 
@@ -10,10 +13,48 @@ _MOST_LISTED, _LONGEST_WORD = 40, 4096
 class ReinError(Exception):
     """`message` says what failed and why, and may span lines. `hint` says what to do."""
 
-    def __init__(self, message: str, hint: str | None = None) -> None:
-        super().__init__(f"{message}\nhint: {hint}" if hint else message)
+    def __init__(self, code: codes.Code, message: str, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.code = code
         self.message = message
         self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}\nhint: {self.hint}" if self.hint else self.message
+
+    def to_json(self) -> dict[str, str]:
+        return {"error": str(self), "code": self.code}
+
+
+class WrongUsage(ReinError):
+    """Arguments that cannot go together. On the command line it is exit 2."""
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(codes.USAGE, message, hint)
+
+
+def newer_format(what: str, version: object, known: int) -> ReinError:
+    """The refusal of a file that a later `rein` stored. `what` is such as "x is a run"."""
+    message = f"{what} of format {version}; this rein reads format {known}"
+    return ReinError(codes.FORMAT_NEWER, message, "upgrade rein")
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """Turn whatever goes wrong in one call into a `ReinError`, so that a session goes on."""
+    try:
+        yield
+    except ReinError:
+        raise
+    except OSError as failure:
+        raise explained(failure) from None
+    except Exception as bug:
+        raise own_fault(bug) from bug
+
+
+def own_fault(bug: Exception) -> ReinError:
+    hint = "please report it, with the output of the same command under REIN_DEBUG=1"
+    return ReinError(codes.INTERNAL, f"rein has met a fault of its own: {bug!r}", hint)
 
 
 def explained(failure: OSError) -> ReinError:
@@ -21,10 +62,12 @@ def explained(failure: OSError) -> ReinError:
     try:
         os.getcwd()
     except FileNotFoundError:
-        return ReinError("the working directory no longer exists", "change to one that does")
+        return ReinError(
+            codes.SYSTEM, "the working directory no longer exists", "change to one that does"
+        )
     where = f"{failure.filename}: " if failure.filename else ""
     hint = "check that the path is there, that you may use it, and that its disk has room"
-    return ReinError(f"{where}{failure.strerror or failure}", hint if where else None)
+    return ReinError(codes.SYSTEM, f"{where}{failure.strerror or failure}", hint if where else None)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 # Controls but for tab and line feed, line separators, direction overrides, tag characters.
 UNSAFE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
@@ -27,6 +28,15 @@ def one_line(text: str) -> str:
 def split_camel_case(name: str, separator: str) -> str:
     """`isHTTPReady` with a separator between `is`, `HTTP` and `Ready`."""
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", separator, name)
+
+
+def as_json(value: Any) -> Any:
+    """A result as JSON values: by its own `to_json`, or else a named tuple field by field."""
+    if hasattr(value, "to_json"):
+        return value.to_json()
+    if hasattr(value, "_asdict"):
+        return {name: as_json(field) for name, field in value._asdict().items()}
+    return [as_json(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def to_json(value: object) -> str:

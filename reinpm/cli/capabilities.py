@@ -1,27 +1,27 @@
 """`--allow` and `--deny`, for the commands that give an agent a session."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 import click
 
-from reinpm.api.allowlist import CAPABILITIES, Allowlist, capabilities_in
-from reinpm.api.context import Session
+from reinpm.api.allowlist import Allowlist, capabilities, capabilities_in
+from reinpm.api.context import Context
 from reinpm.base.errors import ReinError
-from reinpm.cli.changing import REPORTER
-from reinpm.cli.options import with_catalog
+from reinpm.cli.declared import REPORTER
 
 
 def session_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give a command the `session` that the two flags describe."""
-    optional = ", ".join(name for name in CAPABILITIES if not Allowlist().allows(name))
+    """Give a command the `context` that the two flags describe."""
 
-    @_flag("--allow", f"Add capabilities. Off by default: {optional}.")
+    @_flag("--allow", "Add capabilities. Those that use the network or change files are off.")
     @_flag("--deny", "Remove capabilities.")
     @wraps(command)
     def with_session(allow: frozenset[str], deny: frozenset[str], **others: Any) -> Any:
-        return command(session=Session(Allowlist(allow, deny), with_catalog, REPORTER), **others)
+        context = Context(os.getcwd(), REPORTER, allowlist=Allowlist(allow, deny))
+        return command(context=context, **others)
 
     return with_session
 
@@ -41,4 +41,4 @@ def _parse(ctx: click.Context, param: click.Parameter, lists: tuple[str, ...]) -
 
 def _complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
     before, comma, start = typed.rpartition(",")
-    return [before + comma + name for name in CAPABILITIES if name.startswith(start)]
+    return [before + comma + name for name in capabilities() if name.startswith(start)]

@@ -1,13 +1,13 @@
 """Each agent's start event, and the form in which it takes context."""
 
 import json
-import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from reinpm.api.operations.agent_context import context_of, summaries
+from reinpm.api.context import Context
+from reinpm.api.operations.agent_context import agent_context
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
-from scopes.catalog import read_whole
 
 # Claude Code shows a hook's first 10,000 characters, and Codex about 2,500 tokens.
 MAX_BYTES = 9_500
@@ -41,11 +41,13 @@ def answer(caller: str, data: bytes) -> dict[str, Any] | None:
     """The reply to an event; None for any but the start event, or if there are no programs."""
     dialect = CALLERS.get(caller.lower())
     if dialect is None:
-        raise ReinError(f"`{caller}` is no caller", f"give `--caller` {listed(CALLERS, 'or')}")
+        raise ReinError(
+            codes.USAGE, f"`{caller}` is no caller", f"give `--caller` {listed(CALLERS, 'or')}"
+        )
     event = json.loads(data)
     if event["hook_event_name"] != dialect.start_event:
         return None
     # An agent may start its hooks in its own folder, so the event says where the work is.
     folder = event.get("cwd") or (event.get("workspace_roots") or ["."])[0]
-    context = context_of(read_whole(os.path.realpath(folder), summaries), MAX_BYTES)
+    context = agent_context(Context(folder), room=MAX_BYTES).context
     return dialect.reply(context) if context else None

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import click
 
 from reinpm.base.errors import ReinError
-from reinpm.base.text import escaped, one_line, to_json
+from reinpm.base.text import as_json, escaped, one_line, to_json
 
 
 def say(text: str) -> None:
@@ -18,7 +18,7 @@ def say(text: str) -> None:
 
 def emit(value: object) -> None:
     """Print a result as one line of JSON."""
-    sys.stdout.write(to_json(value) + "\n")
+    sys.stdout.write(to_json(as_json(value)) + "\n")
 
 
 def table(rows: Iterable[Sequence[str]], *, wrap: bool = False) -> None:

@@ -5,47 +5,38 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-import click
-
-from reinpm.analysis.program_files import other_files
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.cli import output
-from reinpm.language.steps import Step, error_of
-from reinpm.runs.launch import Runnable
-
-input_option = click.option(
-    "--input", "inputs", metavar="NAME=VALUE", multiple=True, help="Give an input of the entry."
-)
-entry_option = click.option("--entry", metavar="FN", help="Start at this function.")
+from reinpm.language.answers import Asked, Parameter
+from reinpm.language.steps import Step
+from scopes.quoting import shell_word
 
 
-def print_step(step: Step, runnable: Runnable, *, hint: bool) -> None:
+def print_step(step: Step, *, hint: bool) -> None:
     """A step for people to read. With `hint`, it says how to answer on the command line."""
-    kind = step["kind"]
-    if kind == "error":
-        output.error(error_of(step))
+    if step.kind == "error":
+        output.error(step.error)
         return
-    if kind == "question":
-        lines = [f"question: {field_line(step, step['key'])}"]
-    elif kind == "request":
-        lines = request_lines(step, step["key"])
+    if step.kind == "question":
+        lines = [f"question: {field_line(step.asked, step.key)}"]
+    elif step.kind == "request":
+        lines = request_lines(step.instruction, step.asked, step.key)
     else:
-        lines = [step["instruction"]]
-    if hint and kind != "done":
-        lines.append(f"hint: run it again with --answer {_shell_word(step['key'])}=<value>")
-    copies = runnable.examination.closure.copies
-    if any(copy.folder == step["program_dir"] and any(other_files(copy)) for copy in copies):
-        lines.append(f"program folder: {step['program_dir']}")
-    output.say("\n".join([*lines, f"trace: {' -> '.join(step['trace'])}"]))
+        lines = [step.instruction]
+    if hint and step.kind != "done":
+        lines.append(f"hint: run it again with --answer {shell_word(step.key)}=<value>")
+    if step.ships_files:
+        lines.append(f"program folder: {step.program_dir}")
+    output.say("\n".join([*lines, f"trace: {' -> '.join(step.trace)}"]))
 
 
-def request_lines(request: Mapping[str, Any], key: str) -> list[str]:
-    response = request["response"]
-    lines = [f"request: {request['instruction']}", f"then answer: {field_line(response, key)}"]
+def request_lines(instruction: str, response: Asked | Parameter, key: str) -> list[str]:
+    lines = [f"request: {instruction}", f"then answer: {field_line(response, key)}"]
     return lines + [f"  {field_line(field)}" for field in response.get("fields", ())]
 
 
-def field_line(field: Mapping[str, Any], key: str | None = None) -> str:
+def field_line(field: Asked | Parameter, key: str | None = None) -> str:
     """`KEY: TYPE - DESCRIPTION`"""
     members = (json.dumps(member, ensure_ascii=False) for member in field.get("options") or ())
     type = " | ".join(members) or field["type"]
@@ -58,15 +49,15 @@ def read_message(data: bytes, what: str, fields: Mapping[str, type]) -> dict[str
     try:
         message = json.loads(data, parse_constant=_finite, parse_float=_finite)
     except (ValueError, RecursionError) as error:
-        raise ReinError(f"{what} is not valid JSON: {error}", form) from None
+        raise ReinError(codes.USAGE, f"{what} is not valid JSON: {error}", form) from None
     if not isinstance(message, dict):
-        raise ReinError(f"{what} is not a JSON object", form)
+        raise ReinError(codes.USAGE, f"{what} is not a JSON object", form)
     for name, value in message.items():
         if name not in fields:
-            raise ReinError(f"{what} has an unknown field `{name}`", form)
+            raise ReinError(codes.USAGE, f"{what} has an unknown field `{name}`", form)
         if value is not None and not isinstance(value, fields[name]):
             kind = {dict: "an object", str: "a string", int: "a number"}[fields[name]]
-            raise ReinError(f"`{name}` in {what} is not {kind}", f"make it {kind}")
+            raise ReinError(codes.USAGE, f"`{name}` in {what} is not {kind}", f"make it {kind}")
     return {name: value for name, value in message.items() if value is not None}
 
 
@@ -75,8 +66,3 @@ def _finite(number: str) -> float:
     if not abs(value := float(number)) <= sys.float_info.max:
         raise ValueError(f"{number[:40]} is not a finite number")
     return value
-
-
-def _shell_word(key: str) -> str:
-    # Unquoted, the `>` of a key would send the output to a file.
-    return f"'{key}'" if ">" in key else key

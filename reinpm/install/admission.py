@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from reinpm.analysis.gate import Examination, Gate
+from reinpm.analysis.gate import Examination
 from reinpm.analysis.refusal import describe_failures
+from reinpm.analysis.workspace import Workspace
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.install.changes import Change
 from reinpm.install.packages import check_no_credentials
@@ -53,9 +55,11 @@ def _program(catalog: Catalog, scope: Scope, name: str, shown: str) -> Program:
 
 
 def _what_installs_runs(catalog: Catalog, programs: list[Program], plan: Plan) -> list[str]:
-    failing = Gate(catalog).failing(programs)
+    failing = Workspace(catalog).gate.failing(programs)
     if refused := [each for each in failing if not each.lacks_only_peers]:
-        raise ReinError(f"{plan.failed}: {_names(refused)} would not run\n\n{_details(refused)}")
+        raise ReinError(
+            codes.REFUSED, f"{plan.failed}: {_names(refused)} would not run\n\n{_details(refused)}"
+        )
     return [
         f"{_names([each])} cannot run until its peers are installed\n{_details([each])}"
         for each in failing
@@ -63,16 +67,17 @@ def _what_installs_runs(catalog: Catalog, programs: list[Program], plan: Plan) -
 
 
 def _what_ran_still_runs(before: Catalog, after: Catalog, plan: Plan, force: bool) -> list[str]:
-    failing = Gate(after).failing(filter(_can_call_others, after.visible()))
+    failing = Workspace(after).gate.failing(filter(_can_call_others, after.visible()))
     olds = {
         each: old
         for each in failing
         if (old := before.find(each.program.name)) and _home(old) == _home(each.program)
     }
-    failed = {each.program.name for each in Gate(before).failing(olds.values())}
+    failed = {each.program.name for each in Workspace(before).gate.failing(olds.values())}
     broken = [each for each in olds if each.program.name not in failed]
     if broken and not force:
         raise ReinError(
+            codes.WOULD_BREAK,
             f"{plan.failed}: it would break {_names(broken)}\n\n{_details(broken)}\n",
             "add --force to go ahead",
         )
@@ -83,7 +88,7 @@ def _after_restore(catalog: Catalog, scope: Scope, names: set[str]) -> list[str]
     programs = filter(None, map(catalog.scopes[scope].installed, sorted(names)))
     # A link's bindings are fetched only after this.
     fetched = [program for program in programs if not is_users_own(program)]
-    failing = Gate(catalog).failing(fetched)
+    failing = Workspace(catalog).gate.failing(fetched)
     return [f"{_names([each])} cannot run\n{_details([each])}" for each in failing]
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from difflib import unified_diff
 from typing import Any, NamedTuple
 
-from reinpm.analysis.gate import Gate
 from reinpm.analysis.locate import visible
 from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.surface import SurfaceChange, changes, surface_of
+from reinpm.analysis.workspace import Workspace
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Release
@@ -40,6 +41,10 @@ class Diff(NamedTuple):
     files: list[FileDiff]
     ranged: bool  # whether a range may hold it back
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.files and self.old == self.new
+
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -64,14 +69,17 @@ def diff(
     assert scope is not None
     if (program := before.scopes[scope].installed(name)) and program.absent:
         hint = f"run `rein install{' -g' * (scope.kind == 'user')}` first"
-        raise ReinError(f"cannot compare `{name}`: its files are not there", hint)
+        raise ReinError(
+            codes.NOT_INSTALLED, f"cannot compare `{name}`: its files are not there", hint
+        )
     with staged_update(cwd, scope, name, latest=latest, reporter=reporter) as staged:
         after = Catalog([staged if each == scope else each for each in before.scopes])
         old, new = _installed(before, scope, name), _installed(after, staged, name)
-        if failures := Gate(after).examine(new).failures:
+        updated = Workspace(after)
+        if failures := updated.gate.examine(new).failures:
             told = describe_failures(failures).replace(staged.npm, scope.npm)
             reporter.notice(f"after this update, `{name}` would not run\n{told}")
-        interface = changes(surface_of(before, old), surface_of(after, new))
+        interface = changes(surface_of(Workspace(before), old), surface_of(updated, new))
         files = list(_files(_packages(scope, name), _packages(staged, name)))
         ranged = bool((source := source_of(old)) and source.range)
         return Diff(name, _release(scope, old), _release(staged, new), interface, files, ranged)

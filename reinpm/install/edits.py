@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.base.reporter import Reporter
 from reinpm.install.packages import Route
@@ -81,6 +82,7 @@ def save(folder: str, name: str, reporter: Reporter) -> None:
         remove_tree(place)
         cause = error.args[0][0][2] if isinstance(error, shutil.Error) else error
         raise ReinError(
+            codes.SYSTEM,
             f"cannot save the edits to `{name}` in {saved}: {cause}",
             "make room there, or set XDG_STATE_HOME to another folder",
         ) from None
@@ -96,6 +98,7 @@ def refusal(endangered: Sequence[Edits]) -> ReinError:
         ]
     names = listed(name for edits in endangered for name in edits.names)
     return ReinError(
+        codes.WOULD_LOSE_EDITS,
         "\n".join([f"this would destroy local edits to {names}", *lines]),
         "add --force to save a copy of the edited files and go ahead",
     )

@@ -2,23 +2,24 @@
 
 from typing import Any, NamedTuple
 
-from reinpm.analysis.checking import Report, check
-from reinpm.analysis.gate import Gate
+from reinpm.analysis.checking import Report
 from reinpm.analysis.listing import description_of
+from reinpm.analysis.workspace import Workspace
 from reinpm.base.reporter import SILENT, Reporter
+from reinpm.base.text import as_json
 from reinpm.install.own_programs import unfetched
 from reinpm.install.preview import executable_files, preview
 from reinpm.install.scratch import not_a_program
-from reinpm.language.answers import describe_parameter
+from reinpm.language.answers import Parameter, describe_parameter
 from reinpm.language.steps import Step
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry.npm import published
 from reinpm.registry.sources import SourceRequest, parse_source
-from reinpm.runs.launch import opening_step
+from reinpm.runs.previewing import opening_step
 from resolver.closure import Closure
 from resolver.identity import without_credentials
 from resolver.versions import ordered, tagged_versions
-from scopes.catalog import Catalog, Program, catalog_from
+from scopes.catalog import Program, catalog_from
 
 
 class Called(NamedTuple):
@@ -38,7 +39,7 @@ class Info(NamedTuple):
     version: str | None
     versions: list[str]  # oldest first
     description: str
-    inputs: list[dict[str, Any]]
+    inputs: list[Parameter]
     first_step: Step | None  # with `<name>` for each input; None if it cannot be told
     calls: list[Called]
     executables: list[str]
@@ -49,7 +50,7 @@ class Info(NamedTuple):
         report = self.report.to_json()
         for finding in report["findings"]:
             del finding["path"]  # that folder has gone
-        return fields | report | {"calls": [call._asdict() for call in self.calls]}
+        return {name: as_json(value) for name, value in fields.items()} | report
 
 
 def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info:
@@ -62,7 +63,7 @@ def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info:
     with preview(request, pnpm) as program:
         if program.absent:
             raise not_a_program(request.shown, program)
-        return _describe(catalog_from(cwd), program, request, _versions(request, pnpm))
+        return _describe(Workspace(catalog_from(cwd)), program, request, _versions(request, pnpm))
 
 
 def _versions(request: SourceRequest, pnpm: Pnpm) -> list[str]:
@@ -74,21 +75,21 @@ def _versions(request: SourceRequest, pnpm: Pnpm) -> list[str]:
 
 
 def _describe(
-    catalog: Catalog, program: Program, request: SourceRequest, versions: list[str]
+    workspace: Workspace, program: Program, request: SourceRequest, versions: list[str]
 ) -> Info:
-    examination = Gate(catalog).examine(program)
+    examination = workspace.gate.examine(program)
     entry = examination.entry
     return Info(
         program.name,
         request.source.identity,
         program.manifest.version,
         versions,
-        description_of(program),
+        description_of(workspace, program),
         [describe_parameter(field, entry) for field in entry.inputs.values()] if entry else [],
         opening_step(examination),
         _calls(examination.closure),
         executable_files(program),
-        check(catalog, [program]),
+        workspace.check([program]),
     )
 
 

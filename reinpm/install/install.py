@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Change
@@ -34,7 +35,7 @@ def install(
 ) -> list[Change]:
     """Install all of the sources or none. `name` is the local name for a single one."""
     if name is not None and len(sources) != 1:
-        raise ReinError("a local name is for one source", "write each as NAME@SOURCE")
+        raise ReinError(codes.USAGE, "a local name is for one source", "write each as NAME@SOURCE")
     requests = list(dict.fromkeys(parse_source(source, cwd, name) for source in sources))
     scope = scope_to_change(cwd, globally)
     live = live_folder(scope)
@@ -45,6 +46,7 @@ def install(
     for request in requests:
         if is_inside(request.source.identity, f"{live}/node_modules"):
             raise ReinError(
+                codes.SOURCE_INVALID,
                 f"cannot install {request.shown}: it lies in what this would replace",
                 "copy it out of node_modules, and install the copy",
             )
@@ -63,7 +65,9 @@ def install(
         changes = transact(scope, plan, pnpm, cwd, force)
     except PnpmFailure as failure:
         for typed in (s for s in sources if s[0].isalnum() and os.path.isdir(f"{cwd}/{s}")):
-            raise ReinError(failure.message, f"for the folder here, write ./{typed}") from None
+            raise ReinError(
+                failure.code, failure.message, f"for the folder here, write ./{typed}"
+            ) from None
         raise
     for origin in sorted({credential.origin for credential in credentials}):
         reporter.notice(
@@ -93,8 +97,9 @@ def _check_names(fresh: Sequence[Resolved], contents: ScopeContents) -> None:
         else:
             continue
         raise ReinError(
+            codes.NAME_TAKEN,
             f"cannot install {each.request.shown}: "
-            f"`{name}` is already {owner}; install with --as {other_name(name, source)}"
+            f"`{name}` is already {owner}; install with --as {other_name(name, source)}",
         )
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.project import write_specs
 from reinpm.system.files import mirror, remove_tree, write_file
@@ -45,6 +46,7 @@ def lost_tarballs(stage: str, specs: Mapping[str, str]) -> dict[str, StandIn]:
             found[name] = StandIn(path, kept)
         elif os.path.exists(path):
             raise ReinError(
+                codes.INTEGRITY,
                 f"{path} does not match its integrity hash in the lock file",
                 f"put the old tarball back; or if you trust the new one, `rein update {name}`",
             )

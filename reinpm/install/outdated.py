@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reinpm.analysis.listing import scope_of
 from reinpm.base.errors import ReinError
@@ -40,6 +40,9 @@ class Behind(NamedTuple):
 class Survey(NamedTuple):
     rows: list[Behind]
     failures: list[ReinError]  # one for each source that could not be asked
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [row._asdict() for row in self.rows]
 
 
 def outdated(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -> Survey:

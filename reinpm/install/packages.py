@@ -5,12 +5,14 @@ import re
 import stat
 from collections.abc import Iterable, Iterator, Mapping
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.system.files import unshare, write_file
 from resolver.identity import identify, without_credentials
 from scopes.files import Unreadable, is_inside
 from scopes.manifest import read_manifest
 from scopes.receipt import RECEIPT, Files, Receipt, committed_files, read_receipt, receipt_files
+from scopes.walks import reachable
 
 Links = Mapping[str, Mapping[str, str]]  # as in a receipt
 Route = tuple[str, ...]  # an installed name, then the bindings that lead on from it
@@ -23,26 +25,25 @@ _LINK = "link:"
 def links_in(project: str, names: Iterable[str]) -> dict[str, dict[str, str]]:
     """The packages that the names lead to. A link to a user's own folder is no package."""
     links: dict[str, dict[str, str]] = {"": _folders(project, "node_modules", names)}
-    waiting = list(links[""].values())
-    while waiting:
-        folder = waiting.pop()
-        if folder not in links:
+    for folder in reachable([""], lambda each: links[each].values()):
+        if folder:
             modules = _modules_of(folder)
             beside = _names_in(f"{project}/{modules}") if "/.pnpm/" in modules else []
             others = (name for name in beside if f"{modules}/{name}" != folder)
             links[folder] = _folders(project, modules, others)
-            waiting += links[folder].values()
     return links
 
 
 def routes_in(links: Links) -> dict[str, list[Route]]:
     """For each package, a shortest route through each link to it, installed names first."""
+
+    def linked(parent: str) -> list[tuple[str, str]]:
+        return sorted(links.get(parent, {}).items())
+
     routes: dict[str, list[Route]] = {}
-    waiting: list[tuple[str, Route]] = [("", ())]
-    for parent, route in waiting:
-        for name, folder in sorted(links.get(parent, {}).items()):
-            if folder not in routes:
-                waiting.append((folder, (*route, name)))
+    for parent in reachable([""], lambda each: (folder for _, folder in linked(each))):
+        route = routes[parent][0] if parent else ()
+        for name, folder in linked(parent):
             routes.setdefault(folder, []).append((*route, name))
     return routes
 
@@ -88,6 +89,7 @@ def admit_package(project: str, folder: str, route: Route) -> Files:
     for path in (path for path, mark in files.items() if mark.startswith(_LINK)):
         if not is_inside(os.path.realpath(f"{root}/{path}"), root):
             raise ReinError(
+                codes.PACKAGE_UNSAFE,
                 f"`{shown}` has a link that leaves the package: {path}",
                 "ask its author to ship the file itself",
             )
@@ -96,6 +98,7 @@ def admit_package(project: str, folder: str, route: Route) -> Files:
         outside = source.kind in ("link", "copy") and not is_inside(source.identity, root)
         if outside and not is_local(folder):
             raise ReinError(
+                codes.PACKAGE_UNSAFE,
                 f"`{shown}` binds a folder outside the package, as `{name}`: {spec}",
                 "ask its author to bind a published source",
             )
@@ -109,6 +112,7 @@ def check_no_credentials(project: str, known: bytes) -> None:
             continue
         if any(login.encode() not in known for login in re.findall(r"://[^/\s]*@", line)):
             raise ReinError(
+                codes.SECRET_EXPOSED,
                 f"the lock file would hold a credential, in the address of\n  {public.strip()}",
                 "take it out of that address, and put it in .npmrc or a git credential helper",
             )
@@ -119,7 +123,7 @@ def receipt_of(project: str) -> Receipt | None:
     try:
         return read_receipt(project)
     except Unreadable as fault:
-        raise ReinError(str(fault), fault.fix) from None
+        raise ReinError(codes.FORMAT_NEWER, str(fault), fault.fix) from None
 
 
 def write_receipt(project: str, receipt: Receipt) -> None:

@@ -60,6 +60,8 @@ def restore(
     folders = unfetched([*_own_folders(list(map(ScopeContents, scopes))), *here])
     for folder in folders:
         fetch_bindings(folder, pnpm, frozen)
+    if not (lagging or folders):
+        pnpm.check_flags()
     return Restored(changes, lagging, folders)
 
 

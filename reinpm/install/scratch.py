@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.project import start_project, write_specs
 from reinpm.install.swap import stage_beside
@@ -82,6 +83,7 @@ def blamed(failure: PnpmFailure, verb: str, requests: Sequence[SourceRequest]) -
 def not_a_program(shown: str, program: Program) -> ReinError:
     """The error for a source that has no entry file."""
     return ReinError(
+        codes.NOT_A_PROGRAM,
         f"{shown} is not a Rein program: it has no {program.manifest.entry}",
         "check the source; for a program in a sub-folder of a repository, add #path:/its/folder",
     )
@@ -89,7 +91,9 @@ def not_a_program(shown: str, program: Program) -> ReinError:
 
 def _resolved(request: SourceRequest, program: Program, flags: Flags) -> Resolved:
     if fault := program.manifest.fault:
-        raise ReinError(f"cannot fetch {request.shown}: its {program.warning}", fault.fix)
+        raise ReinError(
+            codes.FILE_INVALID, f"cannot fetch {request.shown}: its {program.warning}", fault.fix
+        )
     if program.absent:
         raise not_a_program(request.shown, program)
     source, manifest = request.source, program.manifest

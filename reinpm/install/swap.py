@@ -1,12 +1,11 @@
 """Put a staged `npm/` in place in one step, and clear up after a change that was killed."""
 
-import errno
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
 
+from reinpm.system.exchange import exchange
 from reinpm.system.files import remove_tree
 from scopes.locations import RETIRED_NPM
 
@@ -30,7 +29,7 @@ def swap(stage: str, live: str) -> None:
     """Make the stage live. What was live, if anything, is then at the stage's path."""
     if not os.path.lexists(live):
         os.rename(stage, live)
-    elif not _exchange(stage, live):
+    elif not exchange(stage, live):
         # Readers look for the retired folder when there is no live one.
         retired = f"{os.path.dirname(live)}/{RETIRED_NPM}"
         try:
@@ -82,21 +81,3 @@ def _settle_retired(live: str) -> None:
         return
     with stage_beside(live) as trash:  # half removed, it must not pass for a whole one
         os.rename(retired, trash)
-
-
-def _exchange(one: str, other: str) -> bool:
-    """Exchange two paths at once; False where the system or the file system cannot."""
-    import ctypes
-
-    libc = ctypes.CDLL(None, use_errno=True)
-    here, exchange = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS
-    if sys.platform == "darwin":
-        failed = libc.renamex_np(os.fsencode(one), os.fsencode(other), exchange)
-    elif hasattr(libc, "renameat2"):
-        failed = libc.renameat2(here, os.fsencode(one), here, os.fsencode(other), exchange)
-    else:
-        return False
-    code = ctypes.get_errno()
-    if failed and code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
-        raise OSError(code, os.strerror(code), other)
-    return not failed

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, nearest
 from resolver.identity import without_credentials
 from scopes.catalog import ScopeContents, catalog_from
@@ -13,7 +14,7 @@ def scope_to_change(cwd: str, globally: bool) -> Scope:
     """The user scope, or the project scope that a change from `cwd` goes to."""
     scope = target_scope(cwd, globally)
     if scope is None:
-        raise ReinError("not in a repository; use -g to install for the user")
+        raise ReinError(codes.NO_SCOPE, "not in a repository; use -g to install for the user")
     return scope
 
 
@@ -26,7 +27,11 @@ def read_scope(scope: Scope) -> ScopeContents:
     """The programs of a scope whose `package.json` can be read."""
     contents = ScopeContents(scope)
     if contents.specs is not None and contents.fault:
-        raise ReinError(str(contents.fault), f"{contents.fault.fix}, or restore the file from git")
+        raise ReinError(
+            codes.FILE_INVALID,
+            str(contents.fault),
+            f"{contents.fault.fix}, or restore the file from git",
+        )
     return contents
 
 
@@ -37,7 +42,9 @@ def check_installed(contents: ScopeContents, names: Sequence[str], verb: str, cw
         message = f"`{without_credentials(name)}` is not installed in the {scope.kind} scope"
         other = contents.find(name) or catalog_from(cwd).find(name)
         if other is None or other.scope is None:
-            raise ReinError(message, nearest(name, contents.specs) or "see `rein list -l`")
+            raise ReinError(
+                codes.NOT_INSTALLED, message, nearest(name, contents.specs) or "see `rein list -l`"
+            )
         if other.spec is None:
             hint = f"it is a folder program, which rein never changes: {other.path}"
         elif other.scope.kind == "user":
@@ -48,4 +55,4 @@ def check_installed(contents: ScopeContents, names: Sequence[str], verb: str, cw
             hint = (
                 f"it is in the system scope {other.scope.path}; set REIN_HOME to that, and use -g"
             )
-        raise ReinError(message, hint)
+        raise ReinError(codes.NOT_INSTALLED, message, hint)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.install import edits
@@ -40,13 +41,15 @@ def transact(scope: Scope, planner: Planner, pnpm: Pnpm, cwd: str, force: bool) 
                 except FileNotFoundError:
                     if not stage.snapshot.is_stale():
                         raise
-                if not stage.snapshot.is_stale():
-                    _commit(stage, pnpm.reporter)
-                    for notice in notices:
-                        pnpm.reporter.notice(notice.replace(stage.path, scope.npm))
-                    return changes
+                else:  # only a stage that was judged can go live
+                    if not stage.snapshot.is_stale():
+                        _commit(stage, pnpm.reporter)
+                        for notice in notices:
+                            pnpm.reporter.notice(notice.replace(stage.path, scope.npm))
+                        return changes
             pnpm.reporter.progress(f"{scope.npm} has changed meanwhile; starting again")
     raise ReinError(
+        codes.SCOPE_BUSY,
         f"{scope.npm} changed during each of {_ATTEMPTS} attempts, so nothing was done",
         "stop whatever is writing there, and try again",
     )
@@ -68,13 +71,16 @@ def _locked(scope: Scope, reporter: Reporter, verb: str) -> Iterator[Scope]:
     try:
         with folder_lock(scope.path, reporter, f"finish changing {scope.path}"):
             if os.path.lexists(live) and not os.path.isdir(live):
-                raise ReinError(f"{live} is not a folder", "move it away: programs install there")
+                raise ReinError(
+                    codes.SYSTEM, f"{live} is not a folder", "move it away: programs install there"
+                )
             if os.path.isdir(live) and not os.access(live, os.W_OK):
                 raise PermissionError(0, "it is read-only", live)
             recover(live)
             yield scope_at(scope.kind, scope.path)
     except OSError as error:
         raise ReinError(
+            codes.SYSTEM,
             f"cannot {verb} {scope.path}: {error.strerror or error}{_where(error, live)}",
             "check that it is a folder that you may write, on a disk with room",
         ) from None
@@ -94,7 +100,7 @@ def _new_stage(scope: Scope) -> Iterator[Stage]:
             yield stage
         except ReinError as error:  # the stage's path would mean nothing to a user
             error.message = error.message.replace(path, scope.npm)
-            error.args = (str(error).replace(path, scope.npm),)
+            error.hint = error.hint and error.hint.replace(path, scope.npm)
             raise
         finally:
             stage.snapshot.wait()

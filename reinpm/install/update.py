@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Change
@@ -62,7 +63,11 @@ def _plan(
         if is_local and not os.path.exists(source.identity):
             lost = f"`{name}` came from {source.identity}, which has gone"
             if names:
-                raise ReinError(f"cannot update: {lost}", "put it back, or install another source")
+                raise ReinError(
+                    codes.SOURCE_MISSING,
+                    f"cannot update: {lost}",
+                    "put it back, or install another source",
+                )
             pnpm.reporter.notice(f"{lost}; it stays as it is")
             continue
         if (

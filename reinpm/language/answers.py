@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
 from reinpm.base.errors import listed
 from reinpm.language.formats import FORMATS, fits
@@ -14,14 +14,34 @@ Value = str | bool | Mapping[str, str | bool]
 _BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
 
 
+class Asked(TypedDict):
+    """A field as the protocol shows it. Only a struct has `fields`."""
+
+    name: str
+    type: str
+    options: list[str] | None
+    description: str
+    fields: NotRequired[list["Asked"]]
+
+
+class Parameter(TypedDict):
+    """As `Asked`, but with `options` only on a union."""
+
+    name: str
+    type: str
+    options: NotRequired[list[str]]
+    description: str
+    fields: NotRequired[list[Asked]]
+
+
 class Unfit(Exception):
     """A value is outside its type. The text completes a sentence that the value's name starts."""
 
 
-def describe(field: Field, unit: Unit) -> dict[str, Any]:
+def describe(field: Field, unit: Unit) -> Asked:
     """A field of a file as the protocol shows it."""
     type = field.type
-    shape: dict[str, Any] = {
+    shape: Asked = {
         "name": field.name,
         "type": FORMATS[type.name] if type.kind == "string" and type.name else type.kind,
         "options": list(type.members) or None,
@@ -32,9 +52,9 @@ def describe(field: Field, unit: Unit) -> dict[str, Any]:
     return shape
 
 
-def describe_parameter(field: Field, unit: Unit) -> dict[str, Any]:
-    """As `describe`, but with `options` only on a union."""
-    return {key: value for key, value in describe(field, unit).items() if value is not None}
+def describe_parameter(field: Field, unit: Unit) -> Parameter:
+    asked = describe(field, unit)
+    return cast(Parameter, {key: value for key, value in asked.items() if value is not None})
 
 
 def accept(given: object, field: Field, unit: Unit) -> Value:

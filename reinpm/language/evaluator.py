@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from reinpm.base import codes
 from reinpm.language.answers import Unfit, Value, accept
 from reinpm.language.steps import StepError
 from reinpm.language.tokens import pieces
@@ -64,10 +65,18 @@ class Budget:
             size = len(text.encode(errors="replace"))
             self.built += size
             if self.built > MAX_BUILT_BYTES:
-                raise StepError("the texts of this step are over the limit of 64 MiB in all", fix)
+                raise StepError(
+                    codes.LIMIT_EXCEEDED,
+                    "the texts of this step are over the limit of 64 MiB in all",
+                    fix,
+                )
             if size <= MAX_TEXT_BYTES:
                 return text
-        raise StepError(f"`{unit.name}` builds a text that is over the limit of 1 MiB", fix)
+        raise StepError(
+            codes.LIMIT_EXCEEDED,
+            f"`{unit.name}` builds a text that is over the limit of 1 MiB",
+            fix,
+        )
 
 
 class Frame:
@@ -109,7 +118,7 @@ class Frame:
             return Said(self.budget.join(parts, self.unit), self.unit)
         callee = self.unit.callee(work)
         if callee is None:  # a run never meets this; a look at a program that lacks a peer may
-            raise StepError(f"`{work.name}` is missing")
+            raise StepError(codes.REFUSED, f"`{work.name}` is missing")
         arguments = self._arguments(work, callee)
         if callee.template is None:
             return HandOff(callee, arguments)
@@ -134,7 +143,7 @@ class Frame:
                 accept(arguments[name], field, callee)
             except Unfit as unfit:
                 message = f"in `{self.unit.name}`, the argument `{name}` of `{call.name}` {unfit}"
-                raise StepError(message) from None
+                raise StepError(codes.INPUT_INVALID, message) from None
         return arguments
 
     def _holds(self, condition: Condition) -> bool:

@@ -126,7 +126,8 @@ class _Builder:
             node = self._decision(unit, read, exits)
             if not isinstance(condition, Comparison):
                 return [(node, "yes")], [(node, "no")]
-            tag, members = str(condition.tag.value), self._field(unit, read).type.members
+            field = self._field(unit, read)
+            tag, members = str(condition.tag.value), field.type.members if field else {}
             others = [member for member in members if member != tag] if len(members) < 6 else []
             equal: _Exits = [(node, tag)]
             unequal: _Exits = [(node, " | ".join(others) or f"not {tag}")]
@@ -143,13 +144,18 @@ class _Builder:
         _, request = self._requests.get((unit, read.name), (None, None))
         if request and read.field is None and exits == [(request, None)]:
             return request
-        node = self._node("question", unit.name, self._field(unit, read).description)
+        field = self._field(unit, read)
+        node = self._node("question", unit.name, field.description if field else read.written)
         self._join(exits, node, "flow")
         return node
 
-    def _field(self, unit: Unit, read: Read) -> Field:
-        field = (unit.parameters or {}).get(read.name) or self._requests[unit, read.name][0]
-        return (unit.fields(field.type) or {})[read.field] if read.field else field
+    def _field(self, unit: Unit, read: Read) -> Field | None:
+        """None where the struct that declares it is a missing program's."""
+        answer, _ = self._requests.get((unit, read.name), (None, None))
+        field = (unit.parameters or {}).get(read.name) or answer
+        if field is None or read.field is None:
+            return field
+        return (unit.fields(field.type) or {}).get(read.field)
 
     def _target(self, unit: Unit, call: Call) -> Node:
         assert call.ref
@@ -197,5 +203,5 @@ def _sketch(unit: Unit, value: object) -> str:
     if callee is None or callee.template is None:
         return value.name
     arguments = {name: _sketch(unit, argument.value) for name, argument in value.arguments.items()}
-    text = "".join(pieces(callee.template, lambda read: arguments[read.name])[:_MAX_SKETCH])
+    text = "".join(pieces(callee.template, lambda read: arguments.get(read.name, ""))[:_MAX_SKETCH])
     return text if len(text) <= _MAX_SKETCH else text[:_MAX_SKETCH] + "…"

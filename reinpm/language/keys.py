@@ -1,9 +1,10 @@
 """Spell answer keys, and tell which ones some walk of a program could ask."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from reinpm.language.tree import Call, Field
 from reinpm.language.units import Unit
+from scopes.walks import reachable
 
 MAX_ENTRIES = 64
 
@@ -70,16 +71,21 @@ class Keys:
         """Every function that hand-offs lead to, by its label."""
         if starts not in self._reached:
             by_label: dict[str, list[Entered]] = {}
-            queue, seen, walked = list(starts), set(starts), set()
-            for entered in queue:
-                unit = entered[0]
-                by_label.setdefault(unit.label(self._entry), []).append(entered)
-                if unit not in walked:
-                    walked.add(unit)
-                    queue += (new := [e for e in dict.fromkeys(hand_offs(unit)) if e not in seen])
-                    seen.update(new)
+            for entered in reachable(starts, _first_hand_offs(set())):
+                by_label.setdefault(entered[0].label(self._entry), []).append(entered)
             self._reached[starts] = by_label
         return self._reached[starts]
+
+
+def _first_hand_offs(walked: set[Unit]) -> Callable[[Entered], Iterable[Entered]]:
+    """A function hands off to the same ones however it is entered, so once is enough."""
+
+    def onward(entered: Entered) -> Iterable[Entered]:
+        unit, is_new = entered[0], entered[0] not in walked
+        walked.add(unit)
+        return hand_offs(unit) if is_new else ()
+
+    return onward
 
 
 def hand_offs(unit: Unit) -> Iterator[Entered]:

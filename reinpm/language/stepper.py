@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
+from reinpm.base import codes
 from reinpm.base.errors import listed, nearest
-from reinpm.language.answers import Unfit, Value, accept, as_object, describe
+from reinpm.base.hints import Hints
+from reinpm.language.answers import Asked, Unfit, Value, accept, as_object, describe
 from reinpm.language.evaluator import Budget, Frame, HandOff, Needs, Said
 from reinpm.language.keys import MAX_ENTRIES, Keys, key_of
-from reinpm.language.steps import Hints, Step, StepError, error_step, make_step
+from reinpm.language.steps import Done, Failed, Question, Request, Step, StepError
 from reinpm.language.tree import Field
 from reinpm.language.units import Unit
 
@@ -22,7 +23,7 @@ def step(
         walk.check_answers(hints)
         return walk.start(_checked_inputs(entry, inputs, hints))
     except StepError as error:
-        return error_step(error, walk.answers, walk.trace)
+        return Failed(error, walk.answers, walk.trace)
 
 
 def opening(entry: Unit) -> Step | None:
@@ -62,7 +63,7 @@ class _Walk:
         budget, prefix = Budget(), ""
         entries: dict[str, int] = {}
         # The innermost `await` with no answer. The walk never returns from it, so no stack.
-        request: dict[str, Any] | None = None
+        awaiting: tuple[str, str, Asked] | None = None
         while isinstance(work, HandOff):
             unit = work.unit
             label = self._enter(unit)
@@ -73,23 +74,29 @@ class _Walk:
                 work, answer = frame.run()
             except Needs as needs:
                 key, asked = stem + needs.field.name, describe(needs.field, unit)
-                return self._step("question", unit, key=key, function=label, **asked)
+                return Question(key, label, asked, _folder(unit), self.answers, self.trace)
             if answer:
                 key = stem + answer.name
-                request = {"key": key, "function": label, "response": describe(answer, unit)}
+                awaiting = key, label, describe(answer, unit)
                 if isinstance(work, Said):
-                    return self._step("request", work.unit, **request, instruction=work.text)
+                    return Request(
+                        *awaiting, work.text, _folder(work.unit), self.answers, self.trace
+                    )
                 prefix, entries = f"{key}>", {}
-        if request is None:
-            return self._step("done", work.unit, instruction=work.text)
-        instruction = f"{work.text}\n\nThen answer `{request['key']}` with the result."
-        return self._step("request", work.unit, **request, instruction=instruction)
+        if awaiting is None:
+            return Done(work.text, _folder(work.unit), self.answers, self.trace)
+        instruction = f"{work.text}\n\nThen answer `{awaiting[0]}` with the result."
+        return Request(*awaiting, instruction, _folder(work.unit), self.answers, self.trace)
 
     def _enter(self, unit: Unit) -> str:
         label = unit.label(self.entry)
         if len(self.trace) == MAX_ENTRIES:
             message = f"entering `{label}` takes the run past the limit of {MAX_ENTRIES} functions"
-            raise StepError(message, "end the retries, or mend the cycle that `rein check` shows")
+            raise StepError(
+                codes.LIMIT_EXCEEDED,
+                message,
+                "end the retries, or mend the cycle that `rein check` shows",
+            )
         self.trace.append(label)
         return label
 
@@ -97,25 +104,25 @@ class _Walk:
         key = stem + field.name
         return _accepted(key, self.answers[key], field, unit) if key in self.answers else None
 
-    def _step(self, kind: str, shown: Unit, **fields: Any) -> Step:
-        folder = shown.origin.folder if shown.origin else None
-        return make_step(kind, self.answers, self.trace, **fields, program_dir=folder)
-
     def _unknown(self, key: str, known: list[str], hints: Hints) -> StepError:
         name = key.removeprefix(f"{self.entry.name}.")
         if name in self.entry.inputs:
             hint = f"give it with {hints.input.format(name=name, value='<value>')}"
-            return StepError(f"`{name}` is an input", hint, key)
+            return StepError(codes.KEY_UNKNOWN, f"`{name}` is an input", hint, key)
         keys = f"its keys are {listed(known)}" if known else "it asks nothing"
         guess = nearest(key, known[:1000])
-        return StepError(f"this program never asks `{key}`; {keys}", guess, key)
+        return StepError(codes.KEY_UNKNOWN, f"this program never asks `{key}`; {keys}", guess, key)
+
+
+def _folder(unit: Unit) -> str | None:
+    return unit.origin.folder if unit.origin else None
 
 
 def _accepted(key: str, given: object, field: Field, unit: Unit) -> Value:
     try:
         return accept(given, field, unit)
     except Unfit as unfit:
-        raise StepError(f"`{key}` {unfit}", key=key) from None
+        raise StepError(codes.ANSWER_INVALID, f"`{key}` {unfit}", key=key) from None
 
 
 def _checked_inputs(entry: Unit, given: Mapping[str, object], hints: Hints) -> dict[str, Value]:
@@ -129,11 +136,11 @@ def _checked_inputs(entry: Unit, given: Mapping[str, object], hints: Hints) -> d
         hint = f"give each with {form}" if rows else "leave it out"
         if unknown and unknown[0] in (entry.parameters or {}):
             hint = "that is a question: " + hints.answer.format(key=f"{entry.name}.{unknown[0]}")
-        raise StepError(f"`{entry.name}` {fault}; {takes}", hint)
+        raise StepError(codes.INPUT_INVALID, f"`{entry.name}` {fault}; {takes}", hint)
     inputs = {}
     for name, field in entry.inputs.items():
         try:
             inputs[name] = accept(given[name], field, entry)
         except Unfit as unfit:
-            raise StepError(f"the input `{name}` {unfit}") from None
+            raise StepError(codes.INPUT_INVALID, f"the input `{name}` {unfit}") from None
     return inputs

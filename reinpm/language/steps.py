@@ -1,24 +1,96 @@
-"""The replies of step protocol 1."""
+"""The steps of protocol 1, as values and as JSON."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
 
+from reinpm.base.codes import Code
 from reinpm.base.errors import ReinError
+from reinpm.language.answers import Asked
 
 PROTOCOL_VERSION = 1
 EXIT_CODES = {"done": 0, "error": 1, "question": 2, "request": 3}
 
-Step = dict[str, Any]
+Answers = Mapping[str, object]
 
 
-class Hints(NamedTuple):
-    """How one interface takes values, for the errors that say what to type."""
+class Question(NamedTuple):
+    """The agent is to answer `key`."""
 
-    input: str  # a format of `name` and `value`
-    answer: str = "leave it out, and the run asks it"  # a format of `key`
+    key: str
+    function: str
+    asked: Asked
+    program_dir: str | None
+    answers: Answers
+    trace: Sequence[str]
+    ships_files: bool = False  # whether `program_dir` holds more than the program's own text
+    kind: Literal["question"] = "question"
+
+    def to_json(self) -> dict[str, Any]:
+        where = {"key": self.key, "function": self.function}
+        return _json(self, **where, **self.asked, program_dir=self.program_dir)
 
 
-FLAG_HINTS = Hints("`--input {name}={value}`", "`--answer {key}=<value>`")
+class Request(NamedTuple):
+    """The agent is to do the `instruction`, and then to answer `key`."""
+
+    key: str
+    function: str
+    asked: Asked
+    instruction: str
+    program_dir: str | None
+    answers: Answers
+    trace: Sequence[str]
+    ships_files: bool = False
+    kind: Literal["request"] = "request"
+
+    def to_json(self) -> dict[str, Any]:
+        return _json(
+            self,
+            key=self.key,
+            function=self.function,
+            response=self.asked,
+            instruction=self.instruction,
+            program_dir=self.program_dir,
+        )
+
+
+class Done(NamedTuple):
+    """The agent is to do the `instruction`, which ends the run."""
+
+    instruction: str
+    program_dir: str | None
+    answers: Answers
+    trace: Sequence[str]
+    ships_files: bool = False
+    kind: Literal["done"] = "done"
+
+    def to_json(self) -> dict[str, Any]:
+        return _json(self, instruction=self.instruction, program_dir=self.program_dir)
+
+
+class Failed(NamedTuple):
+    """The run cannot start or go on."""
+
+    error: ReinError
+    answers: Answers = MappingProxyType({})
+    trace: Sequence[str] = ()
+    kind: Literal["error"] = "error"
+
+    @property
+    def key(self) -> str | None:
+        """The key whose answer is at fault, if one is."""
+        return self.error.key if isinstance(self.error, StepError) else None
+
+    def to_json(self) -> dict[str, Any]:
+        error = self.error
+        diagnostics = list(error.diagnostics) if isinstance(error, StepError) else []
+        return _json(
+            self, message=str(error), code=error.code, key=self.key, diagnostics=diagnostics
+        )
+
+
+Step = Question | Request | Done | Failed
 
 
 class StepError(ReinError):
@@ -26,32 +98,17 @@ class StepError(ReinError):
 
     def __init__(
         self,
+        code: Code,
         message: str,
         hint: str | None = None,
         key: str | None = None,
         diagnostics: Sequence[Mapping[str, Any]] = (),
     ) -> None:
-        super().__init__(message, hint)
+        super().__init__(code, message, hint)
         self.key = key
         self.diagnostics = diagnostics
 
 
-def make_step(kind: str, answers: Mapping[str, Any], trace: Sequence[str], **fields: Any) -> Step:
-    common = {"answers": dict(answers), "trace": list(trace)}
-    return {"version": PROTOCOL_VERSION, "kind": kind, **fields, **common}
-
-
-def error_step(
-    error: ReinError, answers: Mapping[str, Any] | None = None, trace: Sequence[str] = ()
-) -> Step:
-    key, diagnostics = (
-        (error.key, error.diagnostics) if isinstance(error, StepError) else (None, ())
-    )
-    fields = {"message": str(error), "key": key, "diagnostics": list(diagnostics)}
-    return make_step("error", answers or {}, trace, **fields)
-
-
-def error_of(step: Step) -> ReinError:
-    """The message and hint of an error step."""
-    message, _, hint = step["message"].partition("\nhint: ")
-    return ReinError(message, hint or None)
+def _json(step: Step, **fields: Any) -> dict[str, Any]:
+    walked = {"answers": dict(step.answers), "trace": list(step.trace)}
+    return {"version": PROTOCOL_VERSION, "kind": step.kind, **fields, **walked}

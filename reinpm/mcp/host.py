@@ -33,7 +33,7 @@ async def serve(toolbox: Toolbox) -> None:
     threads = anyio.CapacityLimiter(math.inf)
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(*each) for each in toolbox.offered().items()])
+        return types.ListToolsResult(tools=[_listed(tool) for tool in toolbox.offered()])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         return await anyio.to_thread.run_sync(
@@ -101,7 +101,7 @@ def _why_no_json(failure: ValidationError) -> str | None:
     return None
 
 
-def _listed(name: str, tool: Tool) -> types.Tool:
+def _listed(tool: Tool) -> types.Tool:
     operation = tool.operation
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only,
@@ -109,20 +109,23 @@ def _listed(name: str, tool: Tool) -> types.Tool:
         open_world_hint=operation.reach != "reads",
     )
     return types.Tool(
-        name=name, description=operation.summary, input_schema=operation.schema(), annotations=hints
+        name=tool.name,
+        description=" ".join(operation.description.split()),
+        input_schema=tool.schema,
+        annotations=hints,
     )
 
 
-def _result(answered: Reply) -> types.CallToolResult:
-    texts = [answered.text, *(f"notice: {escaped(notice)}" for notice in answered.notices)]
+def _result(reply: Reply) -> types.CallToolResult:
+    texts = [reply.text, *(f"notice: {escaped(notice)}" for notice in reply.notices)]
     result = types.CallToolResult(
         content=[
             types.TextContent(text=t.encode(errors="backslashreplace").decode()) for t in texts
         ],
-        is_error=answered.failed,
+        is_error=reply.failed,
     )
     # Structured content is an object, for the protocol's older versions.
-    structured = answered.value if isinstance(answered.value, dict) else {"result": answered.value}
+    structured = reply.value if isinstance(reply.value, dict) else {"result": reply.value}
     if _can_travel(structured):
         result.structured_content = structured
     return result

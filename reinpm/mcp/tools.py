@@ -1,31 +1,33 @@
-"""The host's tools: which there are, what each needs, and what a call of one gives."""
+"""The host's tools: which operations it offers, and what a call of one gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from reinpm.analysis import showing
-from reinpm.api.context import Session
-from reinpm.api.declaring import Operation, Parameter, contained
-from reinpm.api.table import OPERATIONS
-from reinpm.api.table.reading import INPUTS, NAME
-from reinpm.base.errors import ReinError, listed, nearest
+from reinpm.api.calling import call, schema_of
+from reinpm.api.context import Context
+from reinpm.api.declaring import Operation, operation_named, operation_names
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, contained, listed, nearest
 from reinpm.base.reporter import Reporter
-from reinpm.base.text import escaped, to_json
-from reinpm.language.steps import Step, error_step
-from reinpm.runs.launch import launch
-from reinpm.runs.saved import Runs
+from reinpm.base.text import as_json, escaped, to_json
+from reinpm.language.steps import Failed
 
 # Every tool on offer takes room in the agent's context, so the others wait for `--allow`.
-_STANDARD = {"rein_programs": "list", "rein_show": "show", "rein_check": "check"}
-_RUN_ID = {"run_id": Parameter("The `run` of a step from `rein_start`.", required=True)}
+_STANDARD = ("start", "answer", "status", "stop", "runs", "list", "show", "check")
+_RENAMED = {"list": "rein_programs", "runs": "rein_list"}
+# They change none of the user's files, but they do change a saved run.
+_RECORDING = ("start", "answer", "stop")
 
 
 class Tool(NamedTuple):
-    capability: str
+    name: str
     operation: Operation
-    standard: bool = True  # on offer though no `--allow` names it
-    read_only: bool = True
-    as_text: Callable[[Any], str] = to_json
+    schema: dict[str, Any]
+
+    @property
+    def read_only(self) -> bool:
+        return self.operation.reach != "changes" and self.operation.name not in _RECORDING
 
 
 class Reply(NamedTuple):
@@ -38,87 +40,39 @@ class Reply(NamedTuple):
 class Toolbox:
     """The tools of one host. Calls may come from several threads at once."""
 
-    def __init__(self, session: Session, runs: Runs) -> None:
-        self._session = session
-        self._tools = {**_run_tools(runs), **_table_tools()}
-
-    def offered(self) -> dict[str, Tool]:
-        allowlist = self._session.allowlist
-        return {
-            name: tool
-            for name, tool in self._tools.items()
-            if allowlist.allows(tool.capability)
-            and (tool.standard or tool.capability in allowlist.added)
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._operations = {
+            _RENAMED.get(name, f"rein_{name}"): name for name in (*_STANDARD, *operation_names())
         }
 
-    def call(self, name: str, arguments: object) -> Reply:
-        """Whatever goes wrong is an answered too: an error step, from a tool that steps."""
-        tool = self._tools.get(name)
-        stepping = tool is not None and tool.capability == "step"
+    def offered(self) -> list[Tool]:
+        context = self._context
+        added = context.allowlist.added if context.allowlist else frozenset()
+        return [
+            Tool(tool, operation_named(name), schema_of(context, operation_named(name)))
+            for tool, name in self._operations.items()
+            if (name in _STANDARD or name in added) and context.allows(name)
+        ]
+
+    def call(self, tool: str, arguments: object) -> Reply:
+        """Whatever goes wrong is a reply too: an error step, from an operation that steps."""
         notices: list[str] = []
-        session = self._session._replace(reporter=Reporter(notice=notices.append))
+        context = self._context.reporting_to(Reporter(notice=notices.append))
+        operation = operation_named(self._operations[tool]) if tool in self._operations else None
         try:
             with contained():
-                if tool is None:
-                    offered = self.offered()
-                    hint = nearest(name, offered) or f"the tools are {listed(offered)}"
-                    raise ReinError(f"there is no tool `{name}`", hint)
-                session.allowlist.require(tool.capability)
-                given = tool.operation.checked(name, arguments)
-                value = tool.operation.perform(session, **given)
-                failed = stepping and isinstance(value, dict) and value.get("kind") == "error"
-                return Reply(value, tool.as_text(value), failed, notices)
+                if operation is None:
+                    raise self._unknown(tool)
+                result = call(context, operation, arguments, tool)
+                value = as_json(result)
+                text = escaped(showing.as_text(result)) if tool == "rein_show" else to_json(value)
+                return Reply(value, text, getattr(result, "kind", None) == "error", notices)
         except ReinError as error:
-            value = error_step(error) if stepping else {"error": str(error)}
+            value = as_json(Failed(error) if operation and operation.stepping else error)
             return Reply(value, to_json(value), True, notices)
 
-
-def _table_tools() -> dict[str, Tool]:
-    names = {capability: name for name, capability in _STANDARD.items()}
-    tools = {
-        names.get(capability, f"rein_{capability}"): Tool(
-            capability, operation, capability in names, operation.reach != "changes"
-        )
-        for capability, operation in OPERATIONS.items()
-    }
-    source = tools["rein_show"]._replace(as_text=lambda shown: escaped(showing.as_text(shown)))
-    return tools | {"rein_show": source}
-
-
-def _run_tools(runs: Runs) -> dict[str, Tool]:
-    def start(session: Session, name: str, inputs: dict[str, object] | None = None) -> Step:
-        return runs.start(session.on(name, launch), inputs or {})
-
-    starting = Operation(
-        "Start a run of a Rein program. Gives its first step, with the run's id as `run`. "
-        "For a step of kind `question`, call `rein_answer`; for `request`, do the `instruction` "
-        "and then call `rein_answer`; for `done`, do the `instruction`.",
-        start,
-        {"name": NAME, "inputs": INPUTS},
-    )
-    answering = Operation(
-        "Answer the step that a run waits on, and get the next step. "
-        "After a wrong value, the run waits on the same key.",
-        lambda _, run_id, value, key=None: runs.answer(run_id, value, key),
-        {
-            **_RUN_ID,
-            "value": Parameter(
-                "A boolean, one of the step's `options`, or an object with a struct's fields.",
-                ("boolean", "string", "object"),
-                required=True,
-            ),
-            "key": Parameter("The `key` that is answered. If given, a repeated call does no harm."),
-        },
-    )
-    status = Operation(
-        "Give the step that a run waits on.", lambda _, run_id: runs.status(run_id), _RUN_ID
-    )
-    stopping = Operation("End a run before its end.", lambda _, run_id: runs.stop(run_id), _RUN_ID)
-    listing = Operation("List the live runs of this project.", lambda _: runs.live())
-    return {
-        "rein_start": Tool("step", starting, read_only=False),
-        "rein_answer": Tool("step", answering, read_only=False),
-        "rein_status": Tool("step", status),
-        "rein_stop": Tool("step", stopping, read_only=False),
-        "rein_list": Tool("step", listing),
-    }
+    def _unknown(self, tool: str) -> ReinError:
+        names = [each.name for each in self.offered()]
+        hint = nearest(tool, names) or f"the tools are {listed(names)}"
+        return ReinError(codes.USAGE, f"there is no tool `{tool}`", hint)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -94,6 +95,12 @@ class Pnpm:
             if frozen or not re.search(STALE_LOCK, failure.said):
                 raise
             self.install(project, specs, failed)
+
+    def check_flags(self) -> None:
+        """Have pnpm judge the user's options, though there is nothing to install."""
+        with tempfile.TemporaryDirectory(prefix="rein-") as project:
+            write_file(f"{project}/package.json", b"{}")
+            self.install(project, (), "cannot install")
 
     def refs(self, spec: str, failed: str) -> dict[str, str]:
         """The commit of a git source's `HEAD`, and of each branch and tag by its full name."""

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm import pinned
@@ -38,6 +39,7 @@ def _chosen(command: str, setting: str) -> str:
     found = shutil.which(os.path.expanduser(command))
     if found is None:
         raise ReinError(
+            codes.TOOL_MISSING,
             f"{setting} is `{command}`, which is not a program that can be run",
             f"give the path of pnpm {OLDEST} or later, or unset it to let rein fetch its own",
         )
@@ -60,6 +62,7 @@ def _on_path(cause: str, reporter: Reporter) -> str:
             lack = f"{found} does not run"
     mend = "mend that" if shutil.which("npm") else "install npm (it comes with Node.js)"
     raise ReinError(
+        codes.TOOL_MISSING,
         f"rein needs pnpm to install: {lack}, and {cause}",
         f"{mend} and try again; or put pnpm {OLDEST} or later on PATH, or set REIN_PNPM to one",
     )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.system.process import Finished, timeout
 from resolver.identity import without_credentials
@@ -136,7 +137,7 @@ class PnpmFailure(ReinError):
 
     def __init__(self, failed: str, why: str, hint: str | None, said: str = "") -> None:
         detail = "".join(f"\n  {line}" for line in _essence(said))
-        super().__init__(f"{failed}: {why}{detail}", hint)
+        super().__init__(codes.FETCH_FAILED, f"{failed}: {why}{detail}", hint)
         self.why, self.said = why, said
 
     def restated(self, failed: str) -> "PnpmFailure":

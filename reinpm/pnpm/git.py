@@ -2,11 +2,11 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from reinpm.system.git import users_settings
 from reinpm.system.process import timeout
 from resolver.identity import HOST_SHORTCUTS
 
@@ -64,13 +64,7 @@ class Git:
     def _users(self) -> list[tuple[str, str]]:
         """The settings of the user's that ours would hide."""
         keys = r"^(core\.sshcommand|url\..*\.insteadof)$"
-        command = ["git", "config", "--null", "--get-regexp", keys]
-        try:
-            done = subprocess.run(command, cwd="/", stdin=subprocess.DEVNULL, capture_output=True)
-        except FileNotFoundError:  # other kinds of source need no git
-            return []
-        entries = (entry.partition("\n") for entry in os.fsdecode(done.stdout).split("\0"))
-        return [(key, value) for key, _, value in entries]
+        return users_settings(keys)
 
     def _rewritten(self, url: str) -> str:
         """A URL under the user's own `insteadOf`, since git rewrites a URL only once."""

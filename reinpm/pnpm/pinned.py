@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm.failures import without_secrets
@@ -45,9 +46,9 @@ def fetch(binary: str, reporter: Reporter) -> None:
     import tempfile
 
     if _platform() not in _SHA512:
-        raise ReinError(f"pnpm {VERSION} has no binary for {_platform()}")
+        raise ReinError(codes.TOOL_MISSING, f"pnpm {VERSION} has no binary for {_platform()}")
     if not shutil.which("npm"):
-        raise ReinError("npm, which would fetch it, is not on PATH")
+        raise ReinError(codes.TOOL_MISSING, "npm, which would fetch it, is not on PATH")
     folder = os.path.dirname(binary)
     with folder_lock(folder, reporter, "fetch pnpm"):
         if os.access(binary, os.X_OK):
@@ -70,7 +71,10 @@ def _download(folder: str) -> str:
     if done.code != 0 or not os.listdir(folder):
         lines = [line.removeprefix("npm error ") for line in done.stderr.splitlines()]
         cause = next((line for line in lines if "://" in line), " ".join(lines[:2]))
-        raise ReinError(f"npm could not fetch it: {without_secrets(cause) or 'it gave no reason'}")
+        raise ReinError(
+            codes.FETCH_FAILED,
+            f"npm could not fetch it: {without_secrets(cause) or 'it gave no reason'}",
+        )
     return f"{folder}/{os.listdir(folder)[0]}"
 
 
@@ -82,7 +86,9 @@ def _unpack(tarball: str, binary: str) -> None:
     with open(tarball, "rb") as file:
         digest = base64.b64encode(hashlib.file_digest(file, "sha512").digest()).decode()
     if digest != _SHA512[_platform()]:
-        raise ReinError(f"the registry's {package()} does not match its pinned sha512")
+        raise ReinError(
+            codes.INTEGRITY, f"the registry's {package()} does not match its pinned sha512"
+        )
     with tarfile.open(tarball) as archive, open(binary, "wb") as file:
         member = archive.extractfile("package/pnpm")
         assert member

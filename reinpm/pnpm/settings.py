@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.system.process import timeout
 from resolver.identity import without_credentials
@@ -82,7 +83,9 @@ class Flags:
         self.exact = settings.get("save-exact") == "true"
         self.prefix = "~" if "tilde" in settings else settings.get("save-prefix", "^")
         if self.prefix not in ("^", "~", "=", ""):
-            raise ReinError(f"`{self.prefix}` is not a range prefix", "use --save-prefix=^ or ~")
+            raise ReinError(
+                codes.USAGE, f"`{self.prefix}` is not a range prefix", "use --save-prefix=^ or ~"
+            )
 
 
 def arguments(flags: Flags, **changed: str) -> list[str]:
@@ -133,11 +136,12 @@ def _setting(flag: str) -> tuple[str, str]:
     # pnpm 10 takes the start of an option's name for the whole.
     if any(known.startswith(key) for known in (*_MOVING, *_FIXED)):
         raise ReinError(
+            codes.USAGE,
             f"`{without_credentials(flag)}` would change where or how pnpm installs",
             "leave it out; to install for the user, use -g",
         )
     if key in _VALUED and not equals:
-        raise ReinError(f"`{flag}` has no value", f"write {flag}=<value>")
+        raise ReinError(codes.USAGE, f"`{flag}` has no value", f"write {flag}=<value>")
     return key, value
 
 

@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.quest.outline import Outline, Part
 from reinpm.system.state import Format, locked, restored, state_folder
@@ -57,7 +58,9 @@ def quest_file(cwd: str) -> Path:
 def read_items(file: Path) -> Items:
     items = _FORMAT.read(file)
     if items is None:
-        raise ReinError("there is no quest here", "start one with `rein quest scan`")
+        raise ReinError(
+            codes.QUEST_UNKNOWN, "there is no quest here", "start one with `rein quest scan`"
+        )
     return items
 
 

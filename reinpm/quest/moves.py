@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from reinpm.analysis.checking import Report, check
-from reinpm.analysis.gate import Gate
+from reinpm.analysis.checking import Report
+from reinpm.analysis.workspace import Workspace, read_workspace
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, nearest
 from reinpm.quest.cheats import cheats, program_removed
 from reinpm.quest.items import (
@@ -24,7 +25,7 @@ from reinpm.quest.queue import choose
 from reinpm.quest.survey import baseline_of, survey
 from resolver.findings import verdict_of
 from resolver.identity import is_users_own
-from scopes.catalog import Catalog, Program, read_whole
+from scopes.catalog import Catalog, Program
 from scopes.files import is_inside
 
 _STATE_AFTER = {"FAIL": "todo", "REVIEW": "review", "PASS": "passed"}
@@ -35,16 +36,38 @@ class Scan(NamedTuple):
     relapsed: list[str]  # passed items, which stay passed, whose programs no longer pass
     counts: dict[str, int]
 
+    def to_json(self) -> dict[str, Any]:
+        return {"added": self.added, **self.counts}
+
 
 class Judged(NamedTuple):
     item: Item
     report: Report
     counts: dict[str, int]
 
+    def to_json(self) -> dict[str, Any]:
+        item = {"name": self.item.name, "path": self.item.path, "state": self.item.state}
+        return {**item, **self.report.to_json(), **self.counts}
+
+
+class Progress(NamedTuple):
+    items: list[Item]
+    counts: dict[str, int]
+
+    def to_json(self) -> dict[str, int]:
+        return self.counts
+
+
+class Passed(NamedTuple):
+    name: str
+    path: str
+    passed_at: str
+    mended: tuple[str, ...]
+
 
 def scan(cwd: str) -> Scan:
     """Add an item for each program that needs one. An item that is there is left as it is."""
-    found = read_whole(cwd, lambda c: survey(c, [*filter(is_users_own, c.visible())]))
+    found = read_workspace(cwd, lambda w: survey(w, [*filter(is_users_own, w.catalog.visible())]))
     broken = [_item(copy.program.name, copy.place, cwd, then) for copy, then in found.items()]
     with changing(quest_file(cwd), create=True) as items:
         added = [item.name for item in broken if items.setdefault(item.path, item) is item]
@@ -86,17 +109,22 @@ def submit(cwd: str, name: str) -> Judged:
     return Judged(item, report, counts(items))
 
 
+def progress(cwd: str) -> Progress:
+    items = read_items(quest_file(cwd))
+    return Progress(list(items.values()), counts(items))
+
+
 def counts(items: Items) -> dict[str, int]:
     return {state: sum(item.state == state for item in items.values()) for state in STATES}
 
 
 @contextmanager
-def exporting(cwd: str, *, everything: bool) -> Iterator[list[dict[str, Any]]]:
+def exporting(cwd: str, *, everything: bool) -> Iterator[list[Passed]]:
     """The passed items to print. They count as exported only once the block has ended well."""
     with changing(quest_file(cwd)) as items:
         due = [i for i in items.values() if i.state == "passed" and (everything or not i.exported)]
         yield [
-            {"name": i.name, "path": i.path, "passed_at": i.passed_at, "mended": i.mended}
+            Passed(i.name, i.path, i.passed_at, i.mended)
             for i in sorted(due, key=lambda item: item.passed_at)
         ]
         items.update({item.path: item._replace(exported=True) for item in due})
@@ -113,7 +141,9 @@ def _named(items: Items, name: str, cwd: str) -> Item:
     if not named:
         guess = nearest(name, (item.name for item in items.values()))
         raise ReinError(
-            f"`{name}` is no item of this quest", guess or "`rein quest next` gives one"
+            codes.QUEST_UNKNOWN,
+            f"`{name}` is no item of this quest",
+            guess or "`rein quest next` gives one",
         )
     return min(named, key=lambda i: (i.state == "passed", not is_inside(cwd, i.seen_from)))
 
@@ -121,18 +151,18 @@ def _named(items: Items, name: str, cwd: str) -> Item:
 def _judge(item: Item) -> tuple[Report, Baseline | None]:
     """The gate's findings after any cheats; and, if there is no cheat, what the program is now."""
 
-    def judge(catalog: Catalog) -> tuple[Report, Baseline | None]:
-        program = _program_of(item, catalog)
+    def judge(workspace: Workspace) -> tuple[Report, Baseline | None]:
+        program = _program_of(item, workspace.catalog)
         if program is None:
             return Report("FAIL", [program_removed(item)]), None
-        gate, checked = Gate(catalog), check(catalog, [program]).findings
+        gate, checked = workspace.review_gate, workspace.check([program]).findings
         own = [finding for finding in checked if finding.root == program.path]
         now = baseline_of(gate, gate.copy_of(program), own, item.scanned.called)
         found = cheats(item, now)
         findings = found + checked
         return Report(verdict_of(findings), findings), None if found else now
 
-    return read_whole(item.seen_from, judge)
+    return read_workspace(item.seen_from, judge)
 
 
 def _program_of(item: Item, catalog: Catalog) -> Program | None:

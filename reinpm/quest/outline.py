@@ -9,13 +9,13 @@ from posixpath import dirname, join, normpath
 from typing import Any, NamedTuple
 
 from reinpm.analysis.gate import Gate
-from reinpm.analysis.program_files import source_names
 from reinpm.language.answers import describe
 from reinpm.language.keys import asked
 from reinpm.language.units import Unit
 from resolver.binding import Copy
 from resolver.closure import Closure, ProgramFile
 from scopes.files import MAX_FILE_BYTES
+from scopes.walks import reachable
 
 # What can be told of a file that does not parse. Each is strict, since a wrong guess would
 # hold an honest repair to something that was never there.
@@ -44,21 +44,19 @@ class Outline(NamedTuple):
         """The parts that the entry leads to; all of them, if there is no entry to go by."""
         if self.entry not in self.parts:
             return self.parts
-        found, queue = {self.entry: self.parts[self.entry]}, [self.entry]
-        for name in queue:
-            for call in found[name].calls:
-                if (callee := call.removeprefix("./")) in self.parts and callee not in found:
-                    found[callee] = self.parts[callee]
-                    queue.append(callee)
-        return found
+        return {name: self.parts[name] for name in reachable([self.entry], self._callees)}
+
+    def _callees(self, name: str) -> list[str]:
+        called = (call.removeprefix("./") for call in self.parts[name].calls)
+        return [callee for callee in called if callee in self.parts]
 
 
 def calls_in(parts: Iterable[Part]) -> Counter[str]:
     return Counter(call for part in parts for call in part.calls)
 
 
-def files_of(copy: Copy) -> list[ProgramFile]:
-    return [ProgramFile(copy, name) for name in source_names(copy)]
+def files_of(gate: Gate, copy: Copy) -> list[ProgramFile]:
+    return [ProgramFile(copy, name) for name in gate.parses.names(copy)]
 
 
 def outline_of(gate: Gate, copy: Copy) -> Outline:
@@ -75,7 +73,7 @@ def outline_of(gate: Gate, copy: Copy) -> Outline:
                 limits[key] = int(meant[1])
         if meant := re.search(r'"entry"\s*:\s*"([^"]+)"', text):
             entry = normpath(meant[1])
-    files = files_of(copy)
+    files = files_of(gate, copy)
     # Only its own files: a struct may lie one link away, but nothing farther matters.
     gate.connect(Closure(dict.fromkeys(files), [], {}))
     units = filter(None, map(gate.loader.unit, files))

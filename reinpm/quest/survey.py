@@ -3,24 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from reinpm.analysis.checking import check
 from reinpm.analysis.gate import Gate
-from reinpm.analysis.loader import Loader
+from reinpm.analysis.workspace import Workspace
 from reinpm.quest.items import Baseline
 from reinpm.quest.outline import files_of, outline_of
 from resolver.binding import PROGRAM_MISSING, Copy
 from resolver.closure import Closure, ProgramFile, entry_of
 from resolver.conflicts import NAME_CONFLICT, VERSION_SPLIT
 from resolver.findings import Finding
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
 
 
-def survey(catalog: Catalog, programs: Sequence[Program]) -> dict[Copy, Baseline]:
+def survey(workspace: Workspace, programs: Sequence[Program]) -> dict[Copy, Baseline]:
     """Those that do not pass. They are checked together: a walk for each would be quadratic."""
-    findings = check(catalog, programs).findings
-    gate = Gate(catalog, Loader(thorough=True))
+    findings = workspace.check(programs).findings
+    gate = workspace.review_gate
     copies = [gate.copy_of(program) for program in programs]
-    files = (file for copy in copies for file in (entry_of(copy), *files_of(copy)))
+    files = (file for copy in copies for file in (entry_of(copy), *files_of(gate, copy)))
     whole = gate.walker.closure(files, bounded=False)
 
     # A clash is placed at a call, but belongs to the runs that hold both of its sides.
@@ -41,7 +40,7 @@ def survey(catalog: Catalog, programs: Sequence[Program]) -> dict[Copy, Baseline
         for copy in copies
         if copy.program.path in faulty
         or copy in failing
-        or (copy in doubtful and check(catalog, [copy.program]).verdict != "PASS")
+        or (copy in doubtful and workspace.check([copy.program]).verdict != "PASS")
     }
 
 

@@ -11,6 +11,7 @@ from urllib.parse import urlencode, urlsplit
 from urllib.request import Request, urlopen
 
 from reinpm import __version__
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.registry.hits import Found, Hit
 from reinpm.system.process import timeout
@@ -61,6 +62,7 @@ def _api() -> str:
     api = (os.environ.get("GITHUB_API_URL") or _DEFAULT_API).strip().rstrip("/")
     if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?(/[\w./-]*)?", api):
         raise ReinError(
+            codes.SETTING_INVALID,
             f"GITHUB_API_URL is `{without_credentials(api)}`, which is not a plain web address",
             f"set it to one such as {_DEFAULT_API}, and put any token in GITHUB_TOKEN",
         )
@@ -74,7 +76,9 @@ def _origin(url: str) -> str:
 def _token() -> str:
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     if not re.fullmatch(r"[!-~]*", token):
-        raise ReinError("GITHUB_TOKEN holds characters that no token has", "set it again")
+        raise ReinError(
+            codes.SETTING_INVALID, "GITHUB_TOKEN holds characters that no token has", "set it again"
+        )
     return token
 
 
@@ -93,11 +97,16 @@ def _get(url: str, api: str) -> tuple[dict[str, Any], str]:
         raise _explained(refusal, api) from None
     except (OSError, HTTPException, ValueError) as error:
         raise ReinError(
+            codes.UNREACHABLE,
             f"GitHub cannot be reached at {api}: {getattr(error, 'reason', error)}",
             "check your network, your proxy and GITHUB_API_URL",
         ) from None
     if not (isinstance(page.get("items"), list) and isinstance(page.get("total_count"), int)):
-        raise ReinError(f"{api} does not answer as GitHub's API does", "check GITHUB_API_URL")
+        raise ReinError(
+            codes.FETCH_FAILED,
+            f"{api} does not answer as GitHub's API does",
+            "check GITHUB_API_URL",
+        )
     return page, links
 
 
@@ -113,7 +122,7 @@ def _explained(refusal: HTTPError, api: str) -> ReinError:
         until_reset = int(reset) - int(time.time()) if spent and reset.isdecimal() else 60
         hint = f"try again in {int(wait) if wait.isdecimal() else max(until_reset, 1)} s"
         higher = "" if token else ", or set GITHUB_TOKEN for a higher limit"
-        return ReinError("GitHub's rate limit is reached", hint + higher)
+        return ReinError(codes.RATE_LIMITED, "GitHub's rate limit is reached", hint + higher)
     hints = {
         401: "renew GITHUB_TOKEN, or unset it" if token else "set GITHUB_TOKEN",
         404: "check GITHUB_API_URL",
@@ -121,7 +130,7 @@ def _explained(refusal: HTTPError, api: str) -> ReinError:
     }
     said = said.replace(token, "[hidden]") if token else said
     message = f"GitHub answered {refusal.code} at {api}: {said[:200]}"
-    return ReinError(message, hints.get(refusal.code, "try again later"))
+    return ReinError(codes.FETCH_FAILED, message, hints.get(refusal.code, "try again later"))
 
 
 def _hit(item: object) -> Hit | None:

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
@@ -95,7 +96,11 @@ def _ask(pnpm: Pnpm, args: Sequence[str], failed: str, kind: type) -> Any:
     except ValueError:
         answer = None
     if not isinstance(answer, kind):
-        raise ReinError(f"{failed}: the answer is not a registry's", "check `registry` in .npmrc")
+        raise ReinError(
+            codes.FETCH_FAILED,
+            f"{failed}: the answer is not a registry's",
+            "check `registry` in .npmrc",
+        )
     return answer
 
 

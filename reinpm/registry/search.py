@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm.driver import Pnpm
@@ -34,7 +35,9 @@ def search(
         except ReinError as failure:
             failures.append(failure)
     if len(failures) == len(sides):
-        raise ReinError("\n".join(f.message for f in failures), "; ".join(_hints(failures)))
+        raise ReinError(
+            failures[0].code, "\n".join(f.message for f in failures), "; ".join(_hints(failures))
+        )
     name = "-".join(terms).lower()
     rows = sorted(found.rows, key=lambda row: row.name != name)
     return Found(rows, found.notices + [str(failure) for failure in failures])
@@ -45,7 +48,7 @@ def _terms(words: Sequence[str]) -> list[str]:
     parts = re.split(r'[\s:"(),\x00-\x1f]+', " ".join(words))
     terms = [term for part in parts if (term := part.lstrip("-/"))]
     if not terms:
-        raise ReinError("there is no word to search for", "try `rein search release`")
+        raise ReinError(codes.USAGE, "there is no word to search for", "try `rein search release`")
     return terms
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.failures import without_secrets
 from reinpm.pnpm.git import Credential
@@ -65,6 +66,7 @@ def local_name(name: str) -> str:
     """A name under which a program can be installed, or else an error."""
     if not re.fullmatch(_LOCAL_NAME, name) or name == "node_modules":
         raise ReinError(
+            codes.NAME_INVALID,
             f"`{name}` is not a valid program name",
             "use letters, digits and hyphens, as in --as release-notes",
         )
@@ -102,13 +104,14 @@ def _spec(text: str, cwd: str, shown: str) -> str:
     if scheme in ("http", "https", *_GIT_SCHEMES) and re.match(r"//[^/\s]+[/:]\S", rest):
         if re.search(_SECRET_QUERY, rest):
             raise ReinError(
+                codes.SECRET_EXPOSED,
                 f"{shown} holds a credential, which would be written to package.json",
                 "put the token in your .npmrc, or download the file and install that",
             )
         if page := re.fullmatch(_FOLDER_PAGE, without_credentials(text)):
             folder = f"&path:{page[3]}" if page[3] else ""
             hint = f"rein install '{page[1]}#{page[2]}{folder}'"
-            raise ReinError(f"{shown} is a web page, not a source", hint)
+            raise ReinError(codes.SOURCE_INVALID, f"{shown} is a web page, not a source", hint)
         is_git = identify("", text, cwd).kind == "git"
         return f"git+{text}" if is_git and not scheme.startswith("git") else text
     if colon and scheme not in _SCHEMES and re.search("[@.]", scheme) and re.fullmatch(_SCP, text):
@@ -127,12 +130,15 @@ def _local_spec(scheme: str, typed: str, cwd: str, shown: str) -> str:
         return f"{scheme}:{path}"
     if not path.endswith(TARBALL_SUFFIXES):
         raise ReinError(
+            codes.SOURCE_INVALID,
             f"cannot fetch {shown}: it is neither a folder nor a tarball",
             "give the program's folder, or a .tgz of it",
         )
     if "#" in path:
         raise ReinError(
-            f"cannot fetch {shown}: pnpm reads no tarball whose path has a #", "move it"
+            codes.SOURCE_INVALID,
+            f"cannot fetch {shown}: pnpm reads no tarball whose path has a #",
+            "move it",
         )
     return f"file:{path}"
 
@@ -150,6 +156,7 @@ def _existing(typed: str, cwd: str, shown: str) -> str:
     path = os.path.realpath(os.path.join(cwd, os.path.expanduser(typed)))
     if not typed or not os.path.exists(path):
         raise ReinError(
+            codes.SOURCE_MISSING,
             f"cannot fetch {shown}: {path if typed else 'the path'} does not exist",
             "check the path; it is read from the working directory",
         )
@@ -169,4 +176,4 @@ def _credential(spec: str) -> Credential | None:
 
 
 def _not_a_source(shown: str) -> ReinError:
-    return ReinError(f"`{shown}` is not a source", _FORMS)
+    return ReinError(codes.SOURCE_INVALID, f"`{shown}` is not a source", _FORMS)

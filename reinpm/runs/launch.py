@@ -1,15 +1,22 @@
 """The only way to get a program that can be stepped: through the gate."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from reinpm.analysis.gate import Examination, Gate, not_an_entry
+from reinpm.analysis.gate import Examination, not_an_entry
+from reinpm.analysis.inspecting import function_name
+from reinpm.analysis.program_files import other_files
 from reinpm.analysis.refusal import Refusal
+from reinpm.analysis.workspace import Workspace
+from reinpm.base import codes
+from reinpm.base.hints import FLAG_HINTS, Hints
 from reinpm.language import stepper
-from reinpm.language.steps import FLAG_HINTS, Hints, Step, StepError, error_step
-from reinpm.language.tree import STRUCT_SUFFIX
+from reinpm.language.steps import Failed, Step, StepError
 from resolver.binding import Copy
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
+
+if TYPE_CHECKING:
+    from reinpm.language.inspection import Evaluation
 
 
 class Runnable:
@@ -27,48 +34,23 @@ class Runnable:
         """The next step for the answers so far. A wrong input or answer gives an error step."""
         if self.entry.template:
             fault = not_an_entry(self.entry)
-            return error_step(StepError(fault.message, fault.fix), answers)
-        return stepper.step(self.entry, inputs, answers, hints)
+            return Failed(StepError(codes.ENTRY_INVALID, fault.message, fault.fix), answers)
+        step = stepper.step(self.entry, inputs, answers, hints)
+        if step.kind != "error" and self._ships_files(step.program_dir):
+            return step._replace(ships_files=True)
+        return step
 
-    def evaluate(self, values: Mapping[str, object]) -> dict[str, Any]:
+    def evaluate(self, values: Mapping[str, object]) -> "Evaluation":
         """Run the entry function alone, and follow no hand-off."""
         from reinpm.language.inspection import evaluate
 
         return evaluate(self.entry, values)
 
+    def _ships_files(self, folder: str | None) -> bool:
+        copies = self.examination.closure.copies
+        return any(copy.folder == folder and any(other_files(copy)) for copy in copies)
 
-def launch(catalog: Catalog, program: Program | Copy, entry: str | None = None) -> Runnable:
+
+def launch(workspace: Workspace, program: Program | Copy, entry: str | None = None) -> Runnable:
     """A program that is ready to run from its entry, or from `entry`. Raises `Refusal`."""
-    return Runnable(Gate(catalog).examine(program, function_name(entry) if entry else None))
-
-
-def first_steps(gate: Gate, programs: Iterable[Program]) -> Iterable[tuple[Examination, Step]]:
-    """Each program's step for no inputs and no answers, or its refusal as an error step."""
-    for examination in gate.examine_all(programs):
-        try:
-            yield examination, Runnable(examination).step({}, {})
-        except Refusal as refusal:
-            yield examination, error_step(refusal)
-
-
-def opening_step(examination: Examination) -> Step | None:
-    """How a run would begin, for judging a program whose peers need not be installed yet.
-
-    Each input is shown as `<name>`. It takes no answers, so it starts no run.
-    """
-    if examination.entry is None or (examination.failures and not examination.lacks_only_peers):
-        return None
-    units = map(examination.gate.loader.unit, examination.closure.functions)
-    if any(unit and unit.function and unit.parameters is None for unit in units):
-        return None  # they are a struct of the missing peer
-    step = stepper.opening(examination.entry)
-    return step and step | {"program_dir": None}
-
-
-def function_name(word: str) -> str:
-    """The function that a user named, as `ci/fix`, `./ci/fix` or `ci/fix.rein`."""
-    name = word.removeprefix("./").removesuffix(".rein")
-    if any(part in ("", ".", "..") for part in name.split("/")) or name.endswith(STRUCT_SUFFIX):
-        hint = "give a file's path from the program's root, less `.rein`"
-        raise StepError(f"`{word}` is not the name of a function", hint)
-    return name
+    return Runnable(workspace.gate.examine(program, function_name(entry) if entry else None))

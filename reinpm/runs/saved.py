@@ -6,18 +6,20 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reinpm.analysis.bundles import read_bundle, write_bundle
-from reinpm.api.table.reading import INPUT_FORM
+from reinpm.analysis.workspace import without_scopes
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
-from reinpm.language.steps import Hints, Step, StepError, error_step
+from reinpm.base.hints import JSON_HINTS, Hints
+from reinpm.language.steps import Failed, Question, Request, Step, StepError
 from reinpm.runs.launch import Runnable, launch
 from reinpm.system.state import Format, locked, restored, state_folder, write_whole
-from scopes.catalog import Catalog
+from scopes.locations import repository_root
 
 KEPT_DAYS = 30
 
@@ -39,6 +41,18 @@ class Run(NamedTuple):
 _FORMAT = Format("run", 1, partial(restored, Run), "stop the run, and start it again")
 
 
+class RunStep(NamedTuple):
+    run: str | None  # None if no run was started
+    step: Step
+
+    @property
+    def kind(self) -> str:
+        return self.step.kind
+
+    def to_json(self) -> dict[str, Any]:
+        return self.step.to_json() | ({"run": self.run} if self.run else {})
+
+
 class Runs:
     """The saved runs, as the host of one project sees them."""
 
@@ -48,19 +62,19 @@ class Runs:
         self._shown: dict[str, str] = {}  # the key that this host's client saw last, by run
         self._swept = 0.0
 
-    def start(self, runnable: Runnable, inputs: Mapping[str, object]) -> Step:
+    def start(self, runnable: Runnable, inputs: Mapping[str, object]) -> RunStep:
         """The first step. A run is saved only if that step waits for an answer."""
-        step = runnable.step(inputs, {}, Hints(INPUT_FORM))
-        if step["kind"] == "error":
-            return step
+        step = runnable.step(inputs, {}, Hints(JSON_HINTS.input))
+        if step.kind == "error":
+            return RunStep(None, step)
         id = secrets.token_hex(8)
-        if step["kind"] == "done":
-            return step | {"run": id}
+        if step.kind == "done":
+            return RunStep(id, step)
         bundle = write_bundle(runnable.examination, keep_folders=True)
         data = bundle.encode(errors="surrogateescape")
         name, now = runnable.examination.program.name, datetime.now(UTC).isoformat()
         digest = sha256(data).hexdigest()
-        run = Run(name, self._project, now, digest, {**inputs}, {}, step["kind"], step["key"])
+        run = Run(name, self._project, now, digest, {**inputs}, {}, step.kind, step.key)
         self.sweep()
         with locked(self._folder):
             path = self._bundle(run)
@@ -69,7 +83,7 @@ class Runs:
             self._save(id, run)
         return self._show(id, step)
 
-    def answer(self, id: str, value: object, key: str | None = None) -> Step:
+    def answer(self, id: str, value: object, key: str | None = None) -> RunStep:
         """The next step, or an error step that leaves the run as it was."""
         runnable = _revived(self._bundle(self._read(id)))
         with locked(self._folder):
@@ -77,18 +91,24 @@ class Runs:
             meant = self._shown.get(id, run.key) if key is None else key
             if meant != run.key:
                 message = f"the run waits for `{run.key}`, not `{meant}`"
-                error = StepError(message, "`rein_status` gives the step that waits", run.key)
-                return error_step(error, run.answers) | {"run": id}
+                error = StepError(
+                    codes.KEY_NOT_WAITING,
+                    message,
+                    "`rein_status` gives the step that waits",
+                    run.key,
+                )
+                return RunStep(id, Failed(error, run.answers))
             step = runnable.step(run.inputs, {**run.answers, run.key: value})
-            if step["kind"] == "error":
-                return step | {"key": run.key, "answers": run.answers, "run": id}
-            if step["kind"] == "done":
+            if step.kind == "error":
+                error = StepError(step.error.code, step.error.message, step.error.hint, run.key)
+                return RunStep(id, Failed(error, run.answers, step.trace))
+            if step.kind == "done":
                 self._forget(id)
-                return step | {"run": id}
-            self._save(id, run._replace(**{f: step[f] for f in ("answers", "kind", "key")}))
+                return RunStep(id, step)
+            self._save(id, run._replace(answers={**step.answers}, kind=step.kind, key=step.key))
             return self._show(id, step)
 
-    def status(self, id: str) -> Step:
+    def status(self, id: str) -> RunStep:
         run = self._read(id)
         return self._show(id, _revived(self._bundle(run)).step(run.inputs, run.answers))
 
@@ -127,9 +147,10 @@ class Runs:
                     waits = {"kind": run.kind, "key": run.key}
                     yield {"run": path.stem, "name": run.name, "started": run.started, **waits}
 
-    def _show(self, id: str, step: Step) -> Step:
-        self._shown[id] = step["key"]
-        return step | {"run": id}
+    def _show(self, id: str, step: Step) -> RunStep:
+        if isinstance(step, Question | Request):
+            self._shown[id] = step.key
+        return RunStep(id, step)
 
     def _read(self, id: str) -> Run:
         if run := _FORMAT.read(self._file(id)):
@@ -156,15 +177,24 @@ class Runs:
         return self._folder / f"{run.bundle}.rein"
 
 
+@cache
+def runs_around(cwd: str) -> Runs:
+    return Runs(repository_root(cwd) or cwd)
+
+
 # A bundle is named by its content, so what is remembered of it cannot go stale.
 @lru_cache(maxsize=128)
 def _revived(path: Path) -> Runnable:
     data = path.read_bytes() if path.exists() else b""
     if sha256(data).hexdigest() != path.stem:
         raise _FORMAT.damaged(path)
-    return launch(Catalog([]), read_bundle(data.decode(errors="surrogateescape"), str(path)))
+    return launch(without_scopes(), read_bundle(data.decode(errors="surrogateescape"), str(path)))
 
 
 def _unknown(id: str) -> ReinError:
     hint = f"a run is gone once it ends, is stopped, or lies idle for {KEPT_DAYS} days"
-    return ReinError(f"there is no run `{id[:80]}`", f"{hint}; `rein_list` gives the live ones")
+    return ReinError(
+        codes.RUN_UNKNOWN,
+        f"there is no run `{id[:80]}`",
+        f"{hint}; `rein_list` gives the live ones",
+    )

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed, nearest
 
 
@@ -44,16 +45,18 @@ def usage(verb: str) -> str:
 
 def parse(text: str) -> Line:
     """The verb and arguments of a line that is not blank."""
+    if "\0" in text:
+        raise ReinError(codes.USAGE, "the line holds a NUL character", "take it out")
     word, rest = _word(text.strip())
     name = _SHORT_FORMS.get(word.lower(), word.lower())
     if name not in VERBS:
         hint = nearest(name, VERBS) or f"the verbs are {listed(VERBS)}"
-        raise ReinError(f"`{word[:80]}` is not a verb", hint)
+        raise ReinError(codes.USAGE, f"`{word[:80]}` is not a verb", hint)
     verb = VERBS[name]
     arguments: list[Any] = []
     for argument in verb.arguments[: -1 if verb.takes_json else None]:
         if not rest:
-            raise ReinError(f"`{name}` needs {argument}", f"write `{usage(name)}`")
+            raise ReinError(codes.USAGE, f"`{name}` needs {argument}", f"write `{usage(name)}`")
         # A struct's answer is a JSON object, which would be a trial to quote.
         word, rest = (rest, "") if argument == "VALUE" and rest[0] == "{" else _word(rest)
         arguments.append(word)
@@ -61,7 +64,7 @@ def parse(text: str) -> Line:
         arguments.append(_object(rest, f"{verb.arguments[-1]} of `{name}`"))
     elif rest:
         hint = f"write `{usage(name)}`, with quotes around a word that holds spaces"
-        raise ReinError(f"`{name}` does not take `{rest[:80]}`", hint)
+        raise ReinError(codes.USAGE, f"`{name}` does not take `{rest[:80]}`", hint)
     return Line(name, tuple(arguments))
 
 
@@ -70,7 +73,7 @@ def _word(text: str) -> tuple[str, str]:
     match = _WORD.match(text)
     if match is None:
         hint = 'end a quoted word with " and a space, and write a quote inside it as \\"'
-        raise ReinError(f"the quotes of `{text[:80]}` do not close a word", hint)
+        raise ReinError(codes.USAGE, f"the quotes of `{text[:80]}` do not close a word", hint)
     word = match[2] or re.sub(r"\\(.)", lambda mark: _ESCAPES.get(mark[1], mark[1]), match[1])
     return word, text[match.end() :]
 
@@ -83,7 +86,7 @@ def _object(text: str, what: str) -> dict[str, Any]:
     try:
         value = json.loads(text or "{}", parse_constant=str)
     except (ValueError, RecursionError) as error:
-        raise ReinError(f"the {what} is not valid JSON: {error}", hint) from None
+        raise ReinError(codes.USAGE, f"the {what} is not valid JSON: {error}", hint) from None
     if not isinstance(value, dict):
-        raise ReinError(f"the {what} is not a JSON object", hint)
+        raise ReinError(codes.USAGE, f"the {what} is not a JSON object", hint)
     return value

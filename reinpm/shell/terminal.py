@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from glob import escape, glob
 
-from reinpm.api.table import OPERATIONS
+from reinpm.api.declaring import operation_names
 from reinpm.base.errors import ReinError
 from reinpm.shell.grammar import VERBS
 from reinpm.shell.verbs import SUBJECTS, Shell
@@ -58,7 +58,7 @@ def _complete_with_tab(shell: Shell) -> None:
 
 
 def _candidates(shell: Shell, before: list[str], start: str) -> Iterable[str]:
-    waiting = shell.waiting or {}
+    waiting = shell.waiting
     match [word.lower() for word in before[:1]] + before[1:]:
         case []:
             return VERBS
@@ -69,14 +69,14 @@ def _candidates(shell: Shell, before: list[str], start: str) -> Iterable[str]:
         case ["run" | "compile"]:
             return (row["name"] for row in shell.programs())
         case ["set"] if waiting:
-            return [waiting["key"], *shell.answers]
+            return [waiting.key, *shell.answers]
         case ["set" | "get" | "unset"]:
             return shell.answers
-        case ["set", key] if key == waiting.get("key"):
-            asked = waiting.get("response", waiting)
+        case ["set", key] if waiting and key == waiting.key:
+            asked = waiting.asked
             return ("yes", "no") if asked["type"] == "boolean" else asked["options"] or ()
         case ["show"]:
             return SUBJECTS
         case ["call"]:
-            return OPERATIONS
+            return operation_names()
     return ()

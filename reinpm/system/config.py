@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from reinpm.base.errors import ReinError
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, newer_format
 from scopes.files import Unreadable, read_text
 from scopes.locations import config_folder
 
@@ -26,7 +27,7 @@ def read_config() -> Config:
     try:
         text = read_text(path)
     except Unreadable as fault:
-        raise ReinError(str(fault), fault.fix) from None
+        raise ReinError(codes.SETTING_INVALID, str(fault), fault.fix) from None
     if text is None:
         return Config()
     import tomllib
@@ -34,13 +35,16 @@ def read_config() -> Config:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise ReinError(f"{path} is not valid TOML: {error}", "mend it, or delete it") from None
-    if (version := document.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise ReinError(
-            f"{path} has format version {version!r}; this rein reads version {FORMAT_VERSION}",
-            "upgrade rein",
-        )
+            codes.SETTING_INVALID, f"{path} is not valid TOML: {error}", "mend it, or delete it"
+        ) from None
+    if (version := document.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise newer_format(f"{path} holds settings", version, FORMAT_VERSION)
     pnpm = document.get("pnpm")
     if not isinstance(pnpm, str | None):
-        raise ReinError(f"`pnpm` in {path} is not a string", 'write pnpm = "/path/to/pnpm"')
+        raise ReinError(
+            codes.SETTING_INVALID,
+            f"`pnpm` in {path} is not a string",
+            'write pnpm = "/path/to/pnpm"',
+        )
     return Config(pnpm)

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed, nearest
 from reinpm.base.reporter import SILENT
 from reinpm.system.config import FORMAT_VERSION, Config, config_path, read_config
@@ -15,6 +16,11 @@ from scopes.files import read_text
 KEYS = Config._fields
 
 
+class Setting(NamedTuple):
+    key: str
+    value: str | None
+
+
 def settings() -> dict[str, str]:
     """The settings that the user has chosen."""
     return {key: value for key, value in read_config()._asdict().items() if value is not None}
@@ -22,7 +28,11 @@ def settings() -> dict[str, str]:
 
 def get_setting(key: str) -> str:
     if _known(key) not in (chosen := settings()):
-        raise ReinError(f"`{key}` is not set", f"set it with `rein config set {key} <value>`")
+        raise ReinError(
+            codes.SETTING_UNSET,
+            f"`{key}` is not set",
+            f"set it with `rein config set {key} <value>`",
+        )
     return chosen[key]
 
 
@@ -30,7 +40,7 @@ def set_setting(cwd: str, key: str, value: str) -> str:
     """Store a value, and return it as it is stored."""
     if _known(key) and not (value.strip() and value.isprintable()):
         hint = f"give one line of text, or clear it with `rein config unset {key}`"
-        raise ReinError(f"{value!r} is not a value for `{key}`", hint)
+        raise ReinError(codes.SETTING_INVALID, f"{value!r} is not a value for `{key}`", hint)
     # The setting is read from every folder, so a path cannot stay relative to this one.
     if key == "pnpm" and "/" in value and not value.startswith("~"):
         value = os.path.abspath(os.path.join(cwd, value))
@@ -51,7 +61,9 @@ def unset_setting(key: str) -> bool:
 def _known(key: str) -> str:
     if key not in KEYS:
         raise ReinError(
-            f"there is no setting `{key}`", nearest(key, KEYS) or f"rein has {listed(KEYS)}"
+            codes.USAGE,
+            f"there is no setting `{key}`",
+            nearest(key, KEYS) or f"rein has {listed(KEYS)}",
         )
     return key
 
@@ -69,4 +81,4 @@ def _editing() -> Iterator[MutableMapping[str, Any]]:
             save_text(path, tomlkit.dumps(document))
     except OSError as error:
         hint = "check that you may write its folder, or set XDG_CONFIG_HOME to another"
-        raise ReinError(f"cannot write {path}: {error.strerror}", hint) from None
+        raise ReinError(codes.SYSTEM, f"cannot write {path}: {error.strerror}", hint) from None

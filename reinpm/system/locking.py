@@ -4,8 +4,12 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from threading import get_ident
 
 from reinpm.base.reporter import Reporter
+
+# The folders that each thread holds, by device and inode. No command waits for itself.
+_held: set[tuple[int, int, int]] = set()
 
 
 @contextmanager
@@ -19,6 +23,11 @@ def folder_lock(folder: str, reporter: Reporter, work: str) -> Iterator[None]:
         except FileNotFoundError:
             continue
         try:
+            status = os.fstat(descriptor)
+            holder = get_ident(), status.st_dev, status.st_ino
+            if holder in _held:
+                yield
+                return
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -26,10 +35,12 @@ def folder_lock(folder: str, reporter: Reporter, work: str) -> Iterator[None]:
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
             if not _is_at(descriptor, folder):  # the holder before us removed it
                 continue
+            _held.add(holder)
             try:
                 yield
                 return
             finally:
+                _held.remove(holder)
                 if is_new:
                     with suppress(OSError):
                         os.rmdir(folder)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 
 DEFAULT_TIMEOUT = 40.0
@@ -34,7 +35,11 @@ def timeout() -> float:
     """For how many seconds a tool may show no sign of life."""
     given = os.environ.get("REIN_TIMEOUT") or str(DEFAULT_TIMEOUT)
     if not given.replace(".", "", 1).isdecimal() or not float(given):
-        raise ReinError(f"REIN_TIMEOUT is `{given}`", "set it to a number of seconds, such as 120")
+        raise ReinError(
+            codes.SETTING_INVALID,
+            f"REIN_TIMEOUT is `{given}`",
+            "set it to a number of seconds, such as 120",
+        )
     return float(given)
 
 

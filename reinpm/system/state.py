@@ -8,7 +8,8 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_origin
 
 from platformdirs import user_state_path
 
-from reinpm.base.errors import ReinError
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, newer_format
 from reinpm.base.reporter import SILENT
 from reinpm.base.text import to_json
 from reinpm.system.files import write_file
@@ -29,7 +30,9 @@ def locked(folder: Path) -> Iterator[None]:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         hint = "set XDG_STATE_HOME to a folder that you may write to"
-        raise ReinError(f"cannot keep state in {folder}: {error.strerror}", hint) from None
+        raise ReinError(
+            codes.SYSTEM, f"cannot keep state in {folder}: {error.strerror}", hint
+        ) from None
     with folder_lock(str(folder), SILENT, "save its state"):
         yield
 
@@ -56,8 +59,7 @@ class Format(NamedTuple, Generic[T]):
             fields = json.loads(path.read_bytes())
             version = fields.pop("version")
             if version > self.version:
-                message = f"{path} is a {self.kind} of format {version}"
-                raise ReinError(f"{message}; this rein reads format {self.version}", "upgrade rein")
+                raise newer_format(f"{path} is a {self.kind}", version, self.version)
             return self.parse(fields)
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -65,7 +67,7 @@ class Format(NamedTuple, Generic[T]):
             raise self.damaged(path) from None
 
     def damaged(self, path: Path) -> ReinError:
-        return ReinError(f"the {self.kind} in {path} is damaged", self.remedy)
+        return ReinError(codes.FILE_DAMAGED, f"the {self.kind} in {path} is damaged", self.remedy)
 
 
 def restored(kind: type[T], fields: Mapping[str, Any]) -> T:

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from reinpm.analysis.gate import Gate
 from reinpm.analysis.surface import breaks, changes, surface_of
+from reinpm.analysis.workspace import without_scopes
 from reinpm.language.keys import Keys
-from scopes.catalog import Catalog, program_at
+from scopes.catalog import program_at
 from tests.world import calling, saying, write
 
 
@@ -32,7 +32,7 @@ def struct(fields):
 
 def surface(folder, files):
     files = {f"{name}.rein": text for name, text in {"main": saying("Hi."), **files}.items()}
-    return surface_of(Catalog([]), program_at(str(write(folder, files))))
+    return surface_of(without_scopes(), program_at(str(write(folder, files))))
 
 
 AB, ABC = '"a" | "b"', '"a" | "b" | "c"'
@@ -136,7 +136,7 @@ def random_program(dice):
 
 def accepted_keys(folder):
     """The keys that the stepper takes, up to four awaits deep."""
-    keys = Keys(Gate(Catalog([])).examine(program_at(str(folder))).entry)
+    keys = Keys(without_scopes().gate.examine(program_at(str(folder))).entry)
     ends = [f"{f}{n}.{a}" for f in ("main", "a/b", "a/c") for n in ("", "#2") for a in "xy"]
     found, prefixes = set(), [""]
     for _ in range(5):

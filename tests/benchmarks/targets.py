@@ -8,7 +8,7 @@ import time
 from functools import partial
 from statistics import median
 
-from reinpm.analysis.checking import check
+from reinpm.analysis.workspace import Workspace
 from scopes.catalog import Catalog
 from scopes.locations import scope_at
 from tests.benchmarks import peers, workloads
@@ -128,7 +128,7 @@ def checking(world):
     def milliseconds(scope):
         gc.collect()
         catalog, start = Catalog([scope_at("user", str(scope))]), time.perf_counter()
-        assert check(catalog, catalog.visible()).verdict != "FAIL"
+        assert Workspace(catalog).check(catalog.visible()).verdict != "FAIL"
         return (time.perf_counter() - start) * 1000
 
     gc.disable()

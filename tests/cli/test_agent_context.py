@@ -119,4 +119,7 @@ def test_the_hook_loads_no_more_than_a_long_list(world):
         return {line.rpartition("|")[2].strip() for line in trace.stderr.splitlines()}
 
     extra = modules("hook") - modules("list", "-l")
-    assert all(name.startswith(("reinpm.agents", "bisect", "_bisect")) for name in extra), extra
+    assert all(
+        name.startswith(("reinpm.cli.", "reinpm.api.", "scopes.quoting", "bisect", "_bisect"))
+        for name in extra
+    ), extra

@@ -5,7 +5,10 @@ import re
 import click
 import pytest
 
-from reinpm import cli
+from reinpm.cli import main as cli
+from reinpm.cli.commands import TASKS, names_in, summary_of
+
+NAMES = [name for task in TASKS for name in names_in(task)]
 
 SLOW = {"git", "jsonschema_rs", "mcp", "nodesemver", "platformdirs", "subprocess", "tomlkit"}
 SLOW |= {"yaml", "socket", "hashlib"}
@@ -28,7 +31,7 @@ def test_reading_loads_no_library_that_it_does_not_use_and_starts_no_process(exa
     assert not loaded & SLOW
 
 
-@pytest.mark.parametrize("name", cli.SUMMARIES)
+@pytest.mark.parametrize("name", NAMES)
 def test_each_commands_help_has_an_example_and_fits_80_columns(name):
     context = click.Context(cli.rein, info_name="rein", terminal_width=78)
     command = cli.rein.get_command(context, name)
@@ -39,8 +42,8 @@ def test_each_commands_help_has_an_example_and_fits_80_columns(name):
 
 def test_help_groups_the_commands_by_task(world):
     text = world.rein("--help").ok().stdout
-    assert all(f"{task}:" in text for task in cli.COMMANDS)
-    assert all(f"  {name} " in text for name in cli.SUMMARIES)
+    assert all(f"{summary_of(task)}:" in text for task in TASKS)
+    assert all(f"  {name} " in text for name in NAMES)
 
 
 def test_wrong_usage_exits_2_but_where_2_is_a_question(world):
@@ -48,7 +51,7 @@ def test_wrong_usage_exits_2_but_where_2_is_a_question(world):
         2,
         "error: `lsit` is not a command; did you mean `list`?\nhint: see `rein --help`\n",
     )
-    assert world.rein("list", "--nope", "--json").json.keys() == {"error"}
+    assert world.rein("list", "--nope", "--json").json.keys() == {"error", "code"}
     assert [world.rein(name, "--nope").code for name in ("check", "step", "run", "eval")] == [
         2,
         1,

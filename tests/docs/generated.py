@@ -1,11 +1,17 @@
 """The pages of the manual that are made from the code. `scripts/docs` writes them."""
 
+import pkgutil
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from reinpm import cli
+import reinpm
 from reinpm.analysis.audit import all_rules
+from reinpm.base.codes import MEANINGS
+from reinpm.cli import main as cli
+from reinpm.cli.commands import TASKS, names_in, summary_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 MARK = "<!-- The rest of this page is made by scripts/docs. -->\n"
@@ -13,9 +19,9 @@ MARK = "<!-- The rest of this page is made by scripts/docs. -->\n"
 
 def commands():
     root = click.Context(cli.rein, info_name="rein", terminal_width=80, help_option_names=[])
-    for task, names in cli.COMMANDS.items():
-        yield f"\n## {task}\n"
-        for name in names:
+    for task in TASKS:
+        yield f"\n## {summary_of(task)}\n"
+        for name in names_in(task):
             yield f"\n### rein {name}\n"
             yield from _helps(cli.rein.get_command(root, name), name, root)
 
@@ -36,9 +42,18 @@ def rules():
                 yield f"| `{rule.id}` | {rule.description} | {echoes} |\n"
 
 
+def errors():
+    for module in pkgutil.walk_packages(reinpm.__path__, "reinpm."):
+        if " = code(" in Path(find_spec(module.name).origin).read_text().replace("codes.", ""):
+            import_module(module.name)  # it declares a code of its own
+    yield "\n| Code | Meaning |\n| --- | --- |\n"
+    for code, meaning in sorted(MEANINGS.items()):
+        yield f"| `{code}` | {meaning} |\n"
+
+
 def pages():
     """Each page as it should be: its own opening, then the generated part."""
-    for part in commands, rules:
+    for part in commands, rules, errors:
         path = DOCS / f"{part.__name__}.md"
         yield path, path.read_text().partition(MARK)[0] + MARK + "".join(part())
 

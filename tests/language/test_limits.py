@@ -18,10 +18,10 @@ def test_a_program_may_have_10_000_files_and_no_more(tmp_path):
 def test_a_closure_may_have_2_000_programs_and_no_more(tmp_path):
     chain = {f"programs/p{n}/main.rein": calling(f"p{n + 1}") for n in range(1, 2000)}
     files = chain | {"main.rein": calling("p1"), "programs/p2000/main.rein": saying("End.")}
-    catalog, first = scope_with(tmp_path, files)
-    assert len(launch(catalog, catalog.find("p1")).examination.closure.copies) == 2000
+    workspace, first = scope_with(tmp_path, files)
+    assert len(launch(workspace, workspace.catalog.find("p1")).examination.closure.copies) == 2000
     with pytest.raises(Refusal, match="limit of 2,000 programs"):
-        launch(catalog, first)
+        launch(workspace, first)
     assert rules(tmp_path, {}) == ["closure-too-large"]
 
 

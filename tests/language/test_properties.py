@@ -7,11 +7,11 @@ import pytest
 from reinpm.analysis.bundles import read_bundle, write_bundle
 from reinpm.analysis.drawing import as_dot, as_mermaid
 from reinpm.analysis.refusal import Refusal
+from reinpm.analysis.workspace import without_scopes
 from reinpm.language.graph import decisions, references_only
 from reinpm.runs.launch import launch
-from scopes.catalog import Catalog
 from tests.language.generated import INPUTS, generate
-from tests.world.in_process import findings, possible_answers, runnable
+from tests.world.in_process import Stepper, findings, possible_answers, runnable
 
 SEEDS = range(60)
 
@@ -52,7 +52,9 @@ def test_both_spellings_and_a_bundle_give_the_same_steps(tmp_path):
     for seed in SEEDS:
         at = runnable(tmp_path / f"at{seed}", generate(seed, "at"))
         imported = runnable(tmp_path / f"import{seed}", generate(seed, "import"))
-        bundled = launch(Catalog([]), read_bundle(write_bundle(imported.examination), "/b.rein"))
+        bundled = Stepper(
+            launch(without_scopes(), read_bundle(write_bundle(imported.examination), "/b.rein"))
+        )
         assert walk(at, seed) == walk(imported, seed) == walk(bundled, seed), seed
         assert decisions(at.entry) == decisions(imported.entry), seed
 

@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 
-from reinpm.analysis.checking import check
 from reinpm.quest.survey import survey
 from tests.world import calling, program, saying
 from tests.world.in_process import scope_with
@@ -165,7 +164,7 @@ def test_a_scan_finds_just_the_programs_that_do_not_pass_alone(tmp_path, seed):
         files[f"programs/p{number}/main.rein"] = random.choices(bodies, [5, 5, 1, 1])[0]
         extras = [("spare.rein", random.choice(bodies)), ("package.json", {}), ("rein.json", "{")]
         files |= {f"programs/p{number}/{n}": text for n, text in extras if random.random() < 0.15}
-    catalog, _ = scope_with(tmp_path, files)
-    programs = catalog.visible()
-    alone = [each.name for each in programs if check(catalog, [each]).verdict != "PASS"]
-    assert [copy.program.name for copy in survey(catalog, programs)] == alone
+    workspace, _ = scope_with(tmp_path, files)
+    programs = workspace.catalog.visible()
+    alone = [each.name for each in programs if workspace.check([each]).verdict != "PASS"]
+    assert [copy.program.name for copy in survey(workspace, programs)] == alone

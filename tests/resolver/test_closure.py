@@ -3,7 +3,6 @@
 import random
 
 from reinpm.analysis.dependencies import why
-from reinpm.analysis.gate import Gate
 from tests.world.in_process import function, scope_with
 
 
@@ -40,8 +39,8 @@ def distances(calls, start):
 
 def test_a_program_is_refused_for_just_the_missing_programs_that_it_can_reach(tmp_path):
     for seed in range(60):
-        catalog, present, calls = random_catalog(seed, tmp_path / str(seed))
-        for examination in Gate(catalog).examine_all(catalog.visible()):
+        workspace, present, calls = random_catalog(seed, tmp_path / str(seed))
+        for examination in workspace.gate.examine_all(workspace.catalog.visible()):
             reached = distances(calls, f"{examination.program.name}/main")
             expected = {each.split("/")[0] for each in reached} - set(present)
             assert {failure.fault.subject for failure in examination.failures} == expected, seed
@@ -49,10 +48,10 @@ def test_a_program_is_refused_for_just_the_missing_programs_that_it_can_reach(tm
 
 def test_why_gives_a_shortest_chain_from_each_program_that_reaches_a_name(tmp_path):
     for seed in range(60):
-        catalog, present, calls = random_catalog(seed, tmp_path / str(seed))
+        workspace, present, calls = random_catalog(seed, tmp_path / str(seed))
         name, expected = present[0], {}
         for start in present[1:]:
             reached = distances(calls, f"{start}/main")
             if found := [far for each, far in reached.items() if each.startswith(f"{name}/")]:
                 expected[start] = min(found) + 1
-        assert {c.names[0]: len(c.names) for c in why(catalog, name)} == expected, seed
+        assert {c.names[0]: len(c.names) for c in why(workspace, name)} == expected, seed

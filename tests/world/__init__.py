@@ -1,8 +1,19 @@
 """The test harness: a throwaway machine, real tools, and real servers on loopback."""
 
+from tests.world.github import GitHub
 from tests.world.machine import Result, World
 from tests.world.programs import calling, program, saying, write
 from tests.world.registry import Registry
 from tests.world.server import Server
 
-__all__ = ["Registry", "Result", "Server", "World", "calling", "program", "saying", "write"]
+__all__ = [
+    "GitHub",
+    "Registry",
+    "Result",
+    "Server",
+    "World",
+    "calling",
+    "program",
+    "saying",
+    "write",
+]

@@ -1,6 +1,6 @@
 """Check and launch programs without starting `rein`, for tests that try many small ones."""
 
-from reinpm.analysis.checking import check
+from reinpm.analysis.workspace import Workspace
 from reinpm.runs.launch import launch
 from scopes.catalog import Catalog, program_at
 from scopes.locations import scope_at
@@ -20,20 +20,34 @@ def scope_with(folder, files):
         for name, content in files.items()
     }
     scope = scope_at("user", str(write(folder, named)))
-    return Catalog([scope]), program_at(f"{folder}/p", scope)
+    return Workspace(Catalog([scope])), program_at(f"{folder}/p", scope)
 
 
 def findings(folder, files):
-    catalog, program = scope_with(folder, files)
-    return check(catalog, [program]).findings
+    workspace, program = scope_with(folder, files)
+    return workspace.check([program]).findings
 
 
 def rules(folder, files):
     return [finding.fault.rule.id for finding in findings(folder, files)]
 
 
+class Stepper:
+    """A launched program whose steps come as JSON."""
+
+    def __init__(self, launched):
+        self.launched = launched
+        self.entry, self.examination = launched.entry, launched.examination
+
+    def step(self, inputs, answers):
+        return self.launched.step(inputs, answers).to_json()
+
+    def evaluate(self, values):
+        return self.launched.evaluate(values)
+
+
 def runnable(folder, files):
-    return launch(*scope_with(folder, files))
+    return Stepper(launch(*scope_with(folder, files)))
 
 
 def every_step(program, inputs, answers=None, *, retries=1):

@@ -3,24 +3,24 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from reinpm.analysis.gate import Gate
-from reinpm.analysis.program_files import source_names
 from reinpm.analysis.surface.model import Key, Level, Shape, Signature, Surface
+from reinpm.analysis.workspace import Workspace
 from reinpm.language.answers import describe
 from reinpm.language.keys import Entered, Keys, asked, awaited, hand_offs, key_of
 from reinpm.language.tree import STRUCT_SUFFIX, Field
 from reinpm.language.units import Unit
 from resolver.binding import Copy
 from resolver.closure import ProgramFile, entry_of
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
+from scopes.walks import components
 
 
-def surface_of(catalog: Catalog, program: Program | Copy) -> Surface:
+def surface_of(workspace: Workspace, program: Program | Copy) -> Surface:
     """The surface of a program. What a missing program or a broken file hides is `unknown`."""
-    gate = Gate(catalog)
+    gate = workspace.gate
     copy = gate.copy_of(program)
     entry = entry_of(copy)
-    names = [] if copy.program.lone else source_names(copy)
+    names = [] if copy.program.lone else workspace.parses.names(copy)
     public = [entry, *(ProgramFile(copy, n) for n in names if "/" not in n and n != entry.name)]
     gate.connect(gate.walker.closure(public))
     units = [gate.loader.unit(each) or Unit(each.name, None, None) for each in public]
@@ -96,27 +96,5 @@ class _Levels:
 def _reentered(units: Iterable[Unit]) -> list[Entered]:
     """The hand-offs that lie on a cycle: those within a strongly connected component."""
     onward = {unit: list(hand_offs(unit)) for unit in units}
-    callers: dict[Unit, list[Unit]] = {unit: [] for unit in onward}
-    for unit, entered in onward.items():
-        for callee, _ in entered:
-            callers[callee].append(unit)
-    component: dict[Unit, Unit] = {}
-    for root in reversed(_post_order(onward)):
-        waiting = [root]
-        for unit in waiting:
-            if unit not in component:
-                component[unit] = root
-                waiting += callers[unit]
+    component = components(onward, lambda unit: (callee for callee, _ in onward[unit]))
     return [e for unit in onward for e in onward[unit] if component[e[0]] is component[unit]]
-
-
-def _post_order(onward: Mapping[Unit, list[Entered]]) -> list[Unit]:
-    order, seen, stack = [], set(), [(unit, False) for unit in onward]
-    while stack:
-        unit, finished = stack.pop()
-        if finished:
-            order.append(unit)
-        elif unit not in seen:
-            seen.add(unit)
-            stack += [(unit, True), *((callee, False) for callee, _ in onward[unit])]
-    return order

@@ -4,9 +4,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reinpm.analysis.listing import description_of, list_programs
+from reinpm.analysis.listing import description_of
+from reinpm.analysis.workspace import Workspace
+from reinpm.api.context import Context
+from reinpm.api.declaring import operation
 from reinpm.base.errors import counted
-from scopes.catalog import Catalog, Program
+from scopes.catalog import Program
+from scopes.quoting import shell_word
 
 _WIDEST = 240
 _NARROWEST = 20
@@ -32,15 +36,26 @@ class Summary(NamedTuple):
     description: str
 
 
-def summaries(catalog: Catalog) -> list[Summary]:
-    return [_summary(row.program) for row in list_programs(catalog)]
+class AgentContext(NamedTuple):
+    context: str
+    programs: list[Summary]
+
+
+@operation("reads", needs=("list",))
+def agent_context(context: Context, *, room: float = float("inf")) -> AgentContext:
+    """Give what programs are, how to step one, and a line for each that is visible from here.
+
+    With no programs, the text is empty.
+    """
+    programs = context.read(lambda w: [_summary(w, program) for program in w.catalog.visible()])
+    return AgentContext(context_of(programs, room), programs)
 
 
 def context_of(programs: Sequence[Summary], room: float = float("inf")) -> str:
     """The context. To fit `room` bytes, it cuts descriptions first and drops names last."""
     if not programs:
         return ""
-    names = [_shell_word(program.name) for program in programs]
+    names = [shell_word(program.name) for program in programs]
 
     def text(width: int, count: int = len(programs)) -> str:
         rows = zip(names[:count], programs, strict=False)
@@ -60,13 +75,13 @@ def context_of(programs: Sequence[Summary], room: float = float("inf")) -> str:
     return text(0, bisect_right(counts, room, key=lambda count: _size(text(0, count))) - 1)
 
 
-def _summary(program: Program) -> Summary:
+def _summary(workspace: Workspace, program: Program) -> Summary:
     name = program.name
     if not name.isprintable() or _hides_text(name):
         name = ascii(name)[1:-1]
     if program.warning:
         return Summary(name, "(broken: `rein check` says why)")
-    description = " ".join(description_of(program).split())
+    description = " ".join(description_of(workspace, program).split())
     if _hides_text(description):
         return Summary(name, "(its description holds hidden text, and is left out)")
     return Summary(name, description.encode(errors="replace").decode())
@@ -78,15 +93,6 @@ def _hides_text(text: str) -> bool:
     from reinpm.language.hidden_text import hidden_text
 
     return any(hidden_text(text, "it"))
-
-
-def _shell_word(name: str) -> str:
-    """The agent will paste a name into a command."""
-    if name.replace("-", "").isalnum():
-        return name
-    from shlex import quote
-
-    return quote(name)
 
 
 def _line(name: str, description: str, width: int) -> str:

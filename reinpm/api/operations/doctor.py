@@ -2,22 +2,25 @@
 
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from reinpm.analysis.gate import Gate
+from reinpm.analysis.workspace import Workspace, read_workspace
+from reinpm.api.context import Context
+from reinpm.api.declaring import operation
+from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted, listed
-from reinpm.base.reporter import SILENT, Reporter
+from reinpm.base.reporter import Reporter
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
 from reinpm.registry.npm import registry_address
 from reinpm.system.config import config_path, read_config
 from reinpm.system.process import supervise, timeout
 from resolver.binding import LOCK_DRIFT
-from scopes.catalog import Catalog, Program, ScopeContents, read_whole
+from scopes.catalog import Catalog, Program, ScopeContents
 from scopes.locations import project_scopes
+from scopes.quoting import shell_word
 
 Status = Literal["ok", "warning", "error"]
 
@@ -29,8 +32,13 @@ class Observation(NamedTuple):
     fix: str | None = None
 
 
-def doctor(cwd: str, reporter: Reporter = SILENT) -> list[Observation]:
-    """One observation for each tool and scope, and one for each problem."""
+@operation("fetches")
+def doctor(context: Context) -> list[Observation]:
+    """Check your settings, pnpm, git, the scopes in force here, and their programs.
+
+    Each problem comes with its fix.
+    """
+    cwd, reporter = context.cwd, context.reporter
     seen: list[Observation] = []
     for subject, look in {"config": _config, "pnpm": _pnpm, "git": _git}.items():
         reporter.progress(f"checking {subject}")
@@ -40,7 +48,7 @@ def doctor(cwd: str, reporter: Reporter = SILENT) -> list[Observation]:
             if all(error.message != each.message for each in seen):
                 seen.append(Observation(subject, "error", error.message, error.hint))
     reporter.progress("checking programs")
-    return seen + read_whole(cwd, lambda catalog: [*_scopes(catalog, cwd), *_programs(catalog)])
+    return seen + read_workspace(cwd, lambda w: [*_scopes(w.catalog, cwd), *_programs(w)])
 
 
 def _config(cwd: str, reporter: Reporter) -> Iterator[Observation]:
@@ -55,7 +63,7 @@ def _pnpm(cwd: str, reporter: Reporter) -> Iterator[Observation]:
     if version is None or int(version[1]) < int(OLDEST):
         fault = f"is pnpm {version[0]}, older than {OLDEST}" if version else "does not run as pnpm"
         fix = "unset REIN_PNPM and run `rein config unset pnpm`, and rein fetches its own"
-        raise ReinError(f"{path} {fault}", fix)
+        raise ReinError(codes.TOOL_MISSING, f"{path} {fault}", fix)
     yield Observation("pnpm", "ok", f"{version[0]} at {path}")
     yield Observation("registry", "ok", registry_address(Pnpm(cwd)))
 
@@ -97,20 +105,21 @@ def _scope(contents: ScopeContents) -> Iterator[Observation]:
         yield Observation(LOCK_DRIFT.id, "error", message, fix)
 
 
-def _programs(catalog: Catalog) -> Iterator[Observation]:
+def _programs(workspace: Workspace) -> Iterator[Observation]:
+    catalog = workspace.catalog
     for program, winner in catalog.everything():
         if winner:
             message = f"`{program.name}` at {program.path} is shadowed by {winner.path}"
             yield Observation("shadowed", "warning", message, _unshadow(program))
     visible = catalog.visible()
-    failing = Gate(catalog).failing(visible)
+    failing = workspace.gate.failing(visible)
     for examination in failing:
         name = examination.program.name
         faults = [each.fault for each in examination.failures if each.fault.rule is not LOCK_DRIFT]
         if faults:
             message, fix = f"`{name}` cannot start: {faults[0].message}", faults[0].fix
             if len(faults) > 1:
-                fix += f"; `rein check {shlex.quote(name)}` lists {len(faults) - 1} more"
+                fix += f"; `rein check {shell_word(name)}` lists {len(faults) - 1} more"
             yield Observation("program", "error", message, fix)
     if not failing:
         yield Observation("programs", "ok", f"{len(visible):,} visible, and none is refused")

@@ -5,6 +5,7 @@ import shlex
 from urllib.parse import quote
 
 from reinpm.authoring.repository import Repository
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.registry.sources import SourceRequest, parse_source
 from resolver.versions import tagged_versions
@@ -19,11 +20,19 @@ class GitTag:
         root = repository_root(program.path)
         if root is None:
             hint = "run `git init` and commit the program, or publish it without --git"
-            raise ReinError(f"cannot tag `{program.name}`: it is in no git repository", hint)
+            raise ReinError(
+                codes.NOT_PUBLISHABLE,
+                f"cannot tag `{program.name}`: it is in no git repository",
+                hint,
+            )
         self._repository = Repository(root, program.path)
         self._repository.check_clean()
         if not self._repository.tracks_program():
-            raise ReinError(f"cannot tag `{program.name}`: git ignores its files", "commit them")
+            raise ReinError(
+                codes.NOT_PUBLISHABLE,
+                f"cannot tag `{program.name}`: git ignores its files",
+                "commit them",
+            )
         self._commit = self._repository.commit()
         # Every tag counts, on whatever branch, as it does for `#semver:`.
         self._tags = tagged_versions(self._repository.tags())

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from reinpm.authoring.package import read_package
 from reinpm.authoring.repository import Repository
+from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
@@ -100,10 +101,18 @@ class NpmRegistry:
 def _package_name(package: dict[str, Any]) -> str:
     name = package.get("name") or ""
     if package.get("private"):
-        raise ReinError('cannot publish: package.json says "private"', "remove that, or use --git")
+        raise ReinError(
+            codes.NOT_PUBLISHABLE,
+            'cannot publish: package.json says "private"',
+            "remove that, or use --git",
+        )
     if not re.fullmatch(npm.PACKAGE_NAME, name, re.ASCII) or name != name.lower():
         fault = f"npm does not take the name `{name}`" if name else "package.json has no name"
-        raise ReinError(f"cannot publish: {fault}", 'write one such as "name": "@acme/sign-off"')
+        raise ReinError(
+            codes.NOT_PUBLISHABLE,
+            f"cannot publish: {fault}",
+            'write one such as "name": "@acme/sign-off"',
+        )
     return name
 
 
@@ -114,7 +123,11 @@ def _publish_config(package: dict[str, Any]) -> dict[str, str]:
         if all(isinstance(value, str) for value in read.values()):
             return read
     hint = 'write it as in "publishConfig": {"access": "public"}'
-    raise ReinError('cannot publish: "publishConfig" in package.json cannot be read', hint)
+    raise ReinError(
+        codes.NOT_PUBLISHABLE,
+        'cannot publish: "publishConfig" in package.json cannot be read',
+        hint,
+    )
 
 
 def _tag_for(version: str, latest: str | None) -> str:

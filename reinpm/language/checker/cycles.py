@@ -7,27 +7,29 @@ from reinpm.language.keys import Entered, entered_by
 from reinpm.language.tree import Await, Block, Call, Comparison, Condition, If, Logic, Read, Switch
 from reinpm.language.units import Unit
 from resolver.findings import Fault, rule
+from scopes.walks import descend
 
 CYCLE = rule("cycle", "review", "A cycle of references has no question or request on it.")
 
 
 def check(units: Iterable[Unit]) -> Iterator[tuple[Unit, Diagnostic]]:
     """A diagnostic at the call that closes each such cycle."""
-    finished: set[Entered] = set()
-    for unit in units:
-        for call in unit.function.calls if unit.function else ():
-            start = entered_by(unit, call)
-            path = {start: _unasked(*start)} if start and start not in finished else {}
-            while path:
-                current, calls = next(reversed(path.items()))
-                onward = next(calls, None)
-                target = entered_by(current[0], onward) if onward else None
-                if onward is None:
-                    finished.add(path.popitem()[0])
-                elif target in path:
-                    yield current[0], (onward.at, _fault(onward))
-                elif target and target not in finished:
-                    path[target] = _unasked(*target)
+    starts = (
+        entered_by(unit, call) for unit in units if unit.function for call in unit.function.calls
+    )
+    descent = descend(filter(None, starts), lambda entered: [*_onward(entered)])
+    for caller, callee in descent.closing:
+        for call in _onward(caller)[callee]:
+            yield caller[0], (call.at, _fault(call))
+
+
+def _onward(entered: Entered) -> dict[Entered, list[Call]]:
+    """What a function can enter with nothing asked, and by which calls."""
+    calls: dict[Entered, list[Call]] = {}
+    for call in _unasked(*entered):
+        if callee := entered_by(entered[0], call):
+            calls.setdefault(callee, []).append(call)
+    return calls
 
 
 def _fault(call: Call) -> Fault:

@@ -7,6 +7,7 @@ from reinpm.language.diagnostics import Diagnostic
 from reinpm.language.tree import STRUCT_SUFFIX
 from reinpm.language.units import Unit
 from resolver.findings import Fault, rule
+from scopes.walks import backward, reachable
 
 FUNCTION_UNREACHABLE = rule("function-unreachable", "review", "The entry cannot reach a function.")
 FUNCTION_MISPLACED = rule(
@@ -17,14 +18,8 @@ FUNCTION_MISPLACED = rule(
 def check(entry: Unit, units: Mapping[str, Unit]) -> Iterator[tuple[Unit, Diagnostic]]:
     """The diagnostics of a program with these files."""
     callees = {unit: _callees(unit, units) for unit in units.values()}
-    callers: dict[Unit, list[Unit]] = {}
-    for caller, called in callees.items():
-        for callee in called:
-            callers.setdefault(callee, []).append(caller)
-    reached, queue = {entry}, [entry]
-    for unit in queue:
-        queue += (new := [callee for callee in callees[unit] if callee not in reached])
-        reached.update(new)
+    callers_of = backward(callees, callees.__getitem__)
+    reached = set(reachable([entry], callees.__getitem__))
     for unit in units.values():
         if unit is entry or unit.function is None or unit.name.endswith(STRUCT_SUFFIX):
             continue
@@ -35,9 +30,9 @@ def check(entry: Unit, units: Mapping[str, Unit]) -> Iterator[tuple[Unit, Diagno
                 unit,
                 (unit.function.at, Fault(FUNCTION_UNREACHABLE, message, "a call", "none", fix)),
             )
-        elif len(callers[unit]) == 1 and (
-            fault := _misplaced(unit, callers[unit][0], entry, units)
-        ):
+            continue
+        caller, *others = callers_of(unit)
+        if not others and (fault := _misplaced(unit, caller, entry, units)):
             yield unit, (unit.function.at, fault)
 
 

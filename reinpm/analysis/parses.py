@@ -1,0 +1,109 @@
+"""Read and parse each file once, taking an unsaved text in place of its file."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from reinpm.analysis.program_files import MAX_FILES, Escapes, read_source, source_names
+from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Diagnostic, Unparsable
+from reinpm.language.hidden_text import hidden_text
+from reinpm.language.lines import Lines
+from reinpm.language.parser import parse
+from reinpm.language.tree import File
+from resolver.binding import Copy
+from resolver.closure import ProgramFile
+from resolver.findings import Fault, rule
+from scopes.files import TooLarge, Unreadable
+
+BUNDLE_HEAD = "//// rein bundle "
+
+FILE_UNREADABLE = rule(
+    "file-unreadable", "fail", "A `.rein` file cannot be read, or is not UTF-8.", ECHOES_OF_UNREAD
+)
+FILE_TOO_LARGE = rule("file-too-large", "fail", "A `.rein` file is over 1 MiB.", ECHOES_OF_UNREAD)
+FILE_OUTSIDE = rule(
+    "file-outside", "fail", "A link leads out of a fetched program.", ECHOES_OF_UNREAD
+)
+TOO_MANY_FILES = Fault(
+    rule(
+        "too-many-files",
+        "fail",
+        f"A program has more than {MAX_FILES:,} `.rein` files.",
+        ECHOES_OF_UNREAD,
+    ),
+    f"the program is past the limit of {MAX_FILES:,} .rein files",
+    f"at most {MAX_FILES:,} files",
+    "more",
+    "split it into several programs",
+)
+IS_BUNDLE = Fault(
+    rule("file-is-bundle", "fail", "An entry or a referenced file is a bundle.", ECHOES_OF_UNREAD),
+    "this file is a bundle, which cannot be part of a program",
+    "one function",
+    "a bundle",
+    "run it by its own path, as in `rein run ./name.rein`",
+)
+
+_UNREADABLE_RULES = {Unreadable: FILE_UNREADABLE, TooLarge: FILE_TOO_LARGE, Escapes: FILE_OUTSIDE}
+
+
+class Parsed(NamedTuple):
+    """A file's text, its tree if it has one, and what was wrong on the way there."""
+
+    lines: Lines
+    file: File | None
+    diagnostics: Sequence[Diagnostic]
+
+
+class Parses:
+    """The files of a workspace. `unsaved` holds texts by the real path of their files."""
+
+    def __init__(self, unsaved: Mapping[str, str]) -> None:
+        self._unsaved = unsaved
+        self._parsed: dict[tuple[str, str], Parsed | None] = {}
+        self._counts: dict[str, int] = {}
+
+    def names(self, copy: Copy) -> list[str]:
+        """The name of each `.rein` file of a program, in order. It stops past `MAX_FILES`."""
+        return source_names(copy, self._unsaved)
+
+    def text(self, file: ProgramFile) -> str | None:
+        """None if the program has no such file. Raises `Unreadable`."""
+        return read_source(file.copy, file.name, self._unsaved)
+
+    def parsed(self, function: ProgramFile) -> Parsed | None:
+        """None if the program has no such file."""
+        key = function.copy.place, function.name
+        if key not in self._parsed:
+            self._parsed[key] = self._parse(*function)
+        return self._parsed[key]
+
+    def is_bundle(self, function: ProgramFile) -> bool:
+        parsed = self.parsed(function)
+        return parsed is not None and (0, IS_BUNDLE) in parsed.diagnostics
+
+    def _parse(self, copy: Copy, name: str) -> Parsed | None:
+        count = self._counts.get(copy.place, 0)
+        if count > MAX_FILES:
+            return Parsed(Lines(""), None, ())
+        try:
+            text = self.text(ProgramFile(copy, name))
+        except Unreadable as error:
+            message = f"{name}.rein {error.reason}"
+            rule = _UNREADABLE_RULES[type(error)]
+            fault = Fault(rule, message, "a UTF-8 file of the program", error.reason, error.fix)
+            return Parsed(Lines("\n" * (error.line - 1)), None, [(error.line - 1, fault)])
+        if text is None:
+            return None
+        self._counts[copy.place] = count + 1
+        lines = Lines(text)
+        if count == MAX_FILES:
+            return Parsed(lines, None, [(0, TOO_MANY_FILES)])
+        if text.startswith(BUNDLE_HEAD):
+            return Parsed(lines, None, [(0, IS_BUNDLE)])
+        hidden = list(hidden_text(lines.text, "this line"))
+        try:
+            return Parsed(lines, parse(lines, name), hidden)
+        except Unparsable as error:
+            # A hidden character outside any text is a syntax error too; one finding will do.
+            same = any(at == error.diagnostic[0] for at, _ in hidden)
+            return Parsed(lines, None, hidden if same else [*hidden, error.diagnostic])

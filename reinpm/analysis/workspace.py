@@ -1,0 +1,112 @@
+"""The programs as they are seen from one folder at one moment. Every operation asks this."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from reinpm.base.reporter import SILENT, Reporter
+from scopes.catalog import Catalog, Program, read_whole
+
+if TYPE_CHECKING:
+    from reinpm.analysis.checking import Report
+    from reinpm.analysis.gate import Gate
+    from reinpm.analysis.parses import Parses
+    from resolver.binding import Binder, Copy
+
+T = TypeVar("T")
+
+
+class Workspace:
+    """A catalog, the files of its programs, their parses and the gate.
+
+    `unsaved` holds texts, by path, that stand in for files. Each part is made, and its code
+    loaded, when it is first asked for: to list programs takes none of them.
+    """
+
+    def __init__(self, catalog: Catalog, unsaved: Mapping[str, str] | None = None) -> None:
+        self.catalog = catalog
+        self.unsaved = {os.path.realpath(path): text for path, text in (unsaved or {}).items()}
+
+    @cached_property
+    def parses(self) -> "Parses":
+        from reinpm.analysis.parses import Parses
+
+        return Parses(self.unsaved)
+
+    @cached_property
+    def gate(self) -> "Gate":
+        """The gate for runs: it follows the references that a run could take."""
+        return self._new_gate(thorough=False)
+
+    @cached_property
+    def review_gate(self) -> "Gate":
+        """The gate for `check`: over the same parses, it follows unused imports too."""
+        return self._new_gate(thorough=True)
+
+    def copy_of(self, program: "Program | Copy") -> "Copy":
+        return self.gate.copy_of(program)
+
+    def check(self, programs: "Sequence[Program | Copy]") -> "Report":
+        """Apply every rule to all the files of these programs, and to all that they reach."""
+        from reinpm.analysis.audit import audit
+        from reinpm.analysis.checking import Report
+
+        return Report.of(audit(self.review_gate, programs))
+
+    def locate(self, cwd: str, word: str | None) -> "Program | Copy":
+        """The program that a user's word means; with none, the one around `cwd`."""
+        from reinpm.analysis.locate import locate
+
+        return locate(self.catalog, cwd, word)
+
+    def visible(self, name: str) -> Program:
+        """The visible program of a name."""
+        from reinpm.analysis.locate import visible
+
+        return visible(self.catalog, name)
+
+    def program_of(self, file: str) -> "Program | Copy":
+        """The program that a `.rein` file is part of. A file outside any is one by itself."""
+        from reinpm.analysis.locate import program_of
+
+        return program_of(self.catalog, file, self.unsaved)
+
+    @cached_property
+    def _binder(self) -> "Binder":
+        from resolver.binding import Binder
+
+        return Binder(self.catalog)
+
+    def _new_gate(self, *, thorough: bool) -> "Gate":
+        from reinpm.analysis.gate import Gate
+        from reinpm.analysis.loader import Loader
+
+        return Gate(self._binder, Loader(self.parses, thorough=thorough))
+
+
+def without_scopes() -> Workspace:
+    """The workspace of a user who has nothing installed."""
+    return Workspace(Catalog([]))
+
+
+def read_workspace(
+    cwd: str,
+    read: Callable[[Workspace], T],
+    reporter: Reporter = SILENT,
+    unsaved: Mapping[str, str] | None = None,
+) -> T:
+    """Call `read` on one whole state of the scopes, and report what had to be left out of it."""
+    notices: list[str] = []
+
+    def attempt(catalog: Catalog) -> T:
+        try:
+            return read(Workspace(catalog, unsaved))
+        finally:
+            notices[:] = catalog.notices()
+
+    try:
+        return read_whole(cwd, attempt)
+    finally:
+        for text in notices:
+            reporter.notice(text)

@@ -1,0 +1,20 @@
+"""The result of the operations that change a scope."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from reinpm.install.changes import Change
+    from reinpm.install.restore import Restored
+
+
+class Changes(NamedTuple):
+    changes: Sequence["Change"]
+    restored: "Restored | None" = None  # set by an install with no sources
+
+    def to_json(self) -> dict[str, list[str]]:
+        fields = {"changes": [str(change) for change in self.changes]}
+        if self.restored is not None:
+            scopes = [scope.path for scope in self.restored.scopes]
+            fields["restored"] = [*scopes, *self.restored.folders]
+        return fields

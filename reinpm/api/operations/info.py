@@ -1,0 +1,15 @@
+"""Describe a source."""
+
+from typing import Annotated
+
+from reinpm.api.context import Context
+from reinpm.api.declaring import About, operation
+from reinpm.install import info as describing
+
+
+@operation("fetches")
+def info(
+    context: Context, source: Annotated[str, About("A source, as `install` takes it.", "SOURCE")]
+) -> describing.Info:
+    """Fetch a source, describe it and check it. Nothing is installed, and none of its code runs."""
+    return describing.info(context.cwd, source, context.reporter)

@@ -1,0 +1,62 @@
+"""Install programs, or restore a scope."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from reinpm.api.changes import Changes
+from reinpm.api.context import Context
+from reinpm.api.declaring import About, operation
+from reinpm.api.parameters import Force, Globally
+from reinpm.base.errors import WrongUsage
+
+
+@operation("changes")
+def install(
+    context: Context,
+    sources: Annotated[
+        Sequence[str],
+        About(
+            "Each an npm package, owner/repo on GitHub, a git or tarball URL, ./folder to link "
+            "or file:./folder to copy.",
+            "SOURCE",
+            "path",
+        ),
+    ] = (),
+    *,
+    globally: Globally = False,
+    name: Annotated[str | None, About("The local name for a single source.", "--as NAME")] = None,
+    frozen: Annotated[bool, About("With no source: fail if a lock file would change.")] = False,
+    force: Force = False,
+    flags: Annotated[
+        Sequence[str], About("Options for pnpm, such as --save-exact.", "", needs="pnpm_flags")
+    ] = (),
+) -> Changes:
+    """Install programs: all of them, or none if one would not run.
+
+    With no source, restore the scope from its lock file.
+    """
+    if sources and frozen:
+        raise WrongUsage("--frozen cannot add a source; leave out one or the other")
+    if name is not None and len(sources) != 1:
+        raise WrongUsage("--as names one source; for several, write each as NAME@SOURCE")
+    cwd, reporter = context.cwd, context.reporter
+    if sources:
+        from reinpm.install.install import install
+
+        return Changes(
+            install(
+                cwd,
+                sources,
+                globally=globally,
+                name=name,
+                force=force,
+                flags=flags,
+                reporter=reporter,
+            )
+        )
+    from reinpm.install.restore import restore
+
+    restored = restore(
+        cwd, globally=globally, frozen=frozen, force=force, flags=flags, reporter=reporter
+    )
+    return Changes(restored.changes, restored)

@@ -1,0 +1,12 @@
+"""Show a program."""
+
+from reinpm.analysis import showing
+from reinpm.api.context import Context
+from reinpm.api.declaring import operation
+from reinpm.api.parameters import ProgramWord
+
+
+@operation("reads")
+def show(context: Context, name: ProgramWord = None) -> showing.Shown:
+    """Give a program's manifest, then each of its .rein files, entry first."""
+    return context.on(name, showing.show)

@@ -1,0 +1,30 @@
+"""Remove installed programs."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from reinpm.api.changes import Changes
+from reinpm.api.context import Context
+from reinpm.api.declaring import About, operation
+from reinpm.api.parameters import Force, Globally
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
+from reinpm.install import uninstall as removing
+
+
+@operation("changes")
+def uninstall(
+    context: Context,
+    names: Annotated[Sequence[str], About("The programs to remove.", "NAME", "name")],
+    *,
+    globally: Globally = False,
+    force: Force = False,
+) -> Changes:
+    """Remove installed programs, unless another program needs them or they hold edits."""
+    if not names:
+        raise ReinError(codes.USAGE, "`names` is empty", "name the programs to remove")
+    return Changes(
+        removing.uninstall(
+            context.cwd, names, globally=globally, force=force, reporter=context.reporter
+        )
+    )

@@ -1,0 +1,13 @@
+"""Print what a command changed in a scope."""
+
+from reinpm.api.changes import Changes
+from reinpm.cli import output
+
+
+def print_changes(result: Changes, otherwise: str = "already up to date") -> None:
+    """Print each change on a line, or that there was none."""
+    lines = [str(change) for change in result.changes]
+    if restored := result.restored:
+        lines = lines or [f"restored {scope.path}" for scope in restored.scopes]
+        lines += (f"fetched the bindings of {folder}" for folder in restored.folders)
+    output.say("\n".join(lines or [otherwise]))

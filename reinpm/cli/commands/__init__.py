@@ -1,0 +1,26 @@
+"""A package for each task that `rein --help` names, and in it a module for each command.
+
+The command `a-b` is `command` in the module `a_b`, whose docstring is its line in the help.
+"""
+
+import os
+
+TASKS = ("running", "installing", "judging", "writing", "serving", "setting_up")
+
+_HERE = os.path.dirname(__file__)
+
+
+def task_of(name: str) -> str | None:
+    """The package that holds a command, if there is such a command."""
+    return next((task for task in TASKS if name in names_in(task)), None)
+
+
+def names_in(task: str) -> list[str]:
+    files = sorted(os.listdir(f"{_HERE}/{task}"))
+    return [f[:-3].replace("_", "-") for f in files if f.endswith(".py") and f[0] not in "_."]
+
+
+def summary_of(task: str, name: str = "__init__") -> str:
+    """A command's or a task's line in the help. It is read, since loading them all is slow."""
+    with open(f"{_HERE}/{task}/{name.replace('-', '_')}.py", encoding="utf-8") as module:
+        return module.readline().strip('".\n')

@@ -1,0 +1,24 @@
+"""Install programs, or restore a scope from its lock file."""
+
+from reinpm.api.changes import Changes
+from reinpm.api.operations.install import install
+from reinpm.cli import output
+from reinpm.cli.changes import print_changes
+from reinpm.cli.declared import Call, drives
+from reinpm.cli.passing import PassingFlags, passed_flags
+
+
+@drives(
+    install,
+    "rein install acme/rein-triage",
+    "rein install -g @acme/release@^2 --as acme-release",
+    "rein install --frozen",
+    cls=PassingFlags,
+)
+def command(call: Call[Changes], as_json: bool) -> None:
+    """Other options, written --flag or --flag=value, go to pnpm: --save-exact, --offline."""
+    result = call(flags=passed_flags())
+    if as_json:
+        output.emit(result)
+    else:
+        print_changes(result, "already up to date" if result.restored else "already installed")

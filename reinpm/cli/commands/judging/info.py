@@ -1,0 +1,53 @@
+"""Describe a source without installing it."""
+
+from collections.abc import Iterator
+
+from reinpm.api.operations.info import info
+from reinpm.cli import output
+from reinpm.cli.declared import prints
+from reinpm.cli.steps import field_line
+from reinpm.install.info import Called, Info
+from reinpm.language.steps import Step
+
+_MOST_VERSIONS = 10
+
+
+@prints(info, "rein info @acme/sign-off@^1", "rein info acme/rein-triage --json")
+def command(found: Info) -> None:
+    rows = []
+    for label, (first, *rest) in _fields(found):
+        rows += [(f"{label}:", first), *(("", line) for line in rest)]
+    output.table(rows, wrap=True)
+
+
+def _fields(found: Info) -> Iterator[tuple[str, list[str]]]:
+    yield "name", [found.name]
+    yield "identity", [found.identity]
+    yield "version", [found.version or "none"]
+    if newest := found.versions[::-1][:_MOST_VERSIONS]:
+        older = len(found.versions) - len(newest)
+        yield "versions", [", ".join(newest) + (f" and {older} older" if older else "")]
+    yield "description", [found.description or "none"]
+    yield "inputs", [*map(field_line, found.inputs)] or ["none"]
+    yield "first question", _question(found.first_step)
+    yield "calls", [_called(call, found.name) for call in found.calls] or ["no other program"]
+    yield "executables", found.executables or ["none"]
+    findings = [
+        f"{each.program}: {each.file}:{each.line}: {each.fault.message} [{each.fault.rule.id}]"
+        for each in found.report.findings
+    ]
+    yield "verdict", [found.report.verdict, *findings]
+
+
+def _question(step: Step | None) -> list[str]:
+    if step is None:
+        return ["unknown until it runs"]
+    if step.kind == "request":
+        return [field_line(step.asked, step.key), f"after: {step.instruction}"]
+    return [field_line(step.asked, step.key) if step.kind == "question" else "none"]
+
+
+def _called(call: Called, top: str) -> str:
+    marks = {"peer": call.peer, "missing": call.missing, f"via {call.caller}": call.caller != top}
+    remark = ", ".join(mark for mark, holds in marks.items() if holds)
+    return " ".join(filter(None, (call.name, call.version, call.source, remark and f"({remark})")))

@@ -1,0 +1,119 @@
+"""Find the command that was called, run it, and report whatever goes wrong in one place."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import click
+
+from reinpm import __version__
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, WrongUsage, explained, nearest, own_fault
+from reinpm.cli import commands, output
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+
+class _Commands(click.Group):
+    called: click.Command | None = None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for task in commands.TASKS for name in commands.names_in(task)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if task := commands.task_of(cmd_name):
+            module = import_module(f"{commands.__name__}.{task}.{cmd_name.replace('-', '_')}")
+            command: click.Command = module.command
+            command.name, self.called = cmd_name, command
+            return command
+        if ctx.resilient_parsing:
+            return None
+        guess = nearest(cmd_name, self.list_commands(ctx))
+        message = f"`{cmd_name}` is not a command" + (f"; {guess}" if guess else "")
+        raise click.UsageError(message, ctx)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        return [
+            CompletionItem(name, help=commands.summary_of(task, name))
+            for task in commands.TASKS
+            for name in commands.names_in(task)
+            if name.startswith(incomplete)
+        ] + click.Command.shell_complete(self, ctx, incomplete)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for task in commands.TASKS:
+            with formatter.section(commands.summary_of(task)):
+                formatter.write_dl(
+                    [
+                        (n.ljust(width), commands.summary_of(task, n))
+                        for n in commands.names_in(task)
+                    ]
+                )
+
+
+@click.group("rein", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def rein() -> None:
+    """Install, check and run Rein programs: typed flows that tell an agent what to do next."""
+
+
+def main() -> int:
+    """Run the command in `sys.argv`, flush what it wrote, and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        code = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OSError:  # the reader has gone, or the disk is full: there is nowhere to say so
+        return 1
+    return code
+
+
+def _dispatch(args: list[str]) -> int:
+    try:
+        return int(rein.main(args, "rein", standalone_mode=False) or 0)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except click.exceptions.NoArgsIsHelpError as usage:
+        usage.show()
+        return 2
+    except Exception as failure:
+        error = _as_error(failure)
+    # For a command that steps, exit 2 means "a question waits", and its errors are steps.
+    stepping = getattr(rein.called, "stepping", False)
+    as_json = "--json" in args or (stepping and "--stdin" in args)
+    if as_json and stepping:
+        from reinpm.language.steps import Failed
+
+        output.emit(Failed(error))
+    elif as_json:
+        output.emit(error)
+    else:
+        output.error(error)
+    if error.code == codes.INTERRUPTED:
+        return 130
+    return 2 if isinstance(error, WrongUsage) and not stepping else 1
+
+
+def _as_error(failure: Exception) -> ReinError:
+    match failure:
+        case ReinError():
+            return failure
+        case click.Abort():
+            return ReinError(codes.INTERRUPTED, "interrupted")
+        case click.UsageError():
+            path = failure.ctx.command_path if failure.ctx else "rein"
+            return WrongUsage(failure.format_message(), f"see `{path} --help`")
+        case OSError():
+            return explained(failure)
+    if os.environ.get("REIN_DEBUG"):
+        raise failure
+    return own_fault(failure)  # a script still gets its one JSON document

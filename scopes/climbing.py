@@ -1,0 +1,38 @@
+"""Find the program that a folder lies in."""
+
+import os
+from collections.abc import Container
+
+from scopes.locations import machine_scopes, upward
+from scopes.manifest import read_manifest
+
+_NOT_SOURCE = ("target", "node_modules")
+
+
+def is_skipped(name: str) -> bool:
+    """Whether a folder of this name holds no files of the program around it."""
+    return name.startswith(".") or name in _NOT_SOURCE
+
+
+def program_folder_above(start: str, unsaved: Container[str] = ()) -> str | None:
+    """The closest folder, from `start` upward, that is a program's.
+
+    The climb stops at a scope, a skipped folder or the repository's root. A path in `unsaved`
+    counts as a file.
+    """
+    machine = {scope.path for scope in machine_scopes()}
+    for folder in upward(start):
+        if _is_program(folder, unsaved):
+            return folder
+        name = os.path.basename(folder)
+        is_scope = name == "rein" or folder in machine
+        if is_scope or is_skipped(name) or os.path.exists(f"{folder}/.git"):
+            break
+    return None
+
+
+def _is_program(folder: str, unsaved: Container[str]) -> bool:
+    entry = f"{folder}/{read_manifest(folder).entry}"
+    # With a `rein.json` it is a program whatever state that file or the entry is in.
+    marks = (entry, f"{folder}/rein.json")
+    return any(map(os.path.lexists, marks)) or os.path.realpath(entry) in unsaved
