@@ -1,7 +1,7 @@
 """Find the program that a folder lies in."""
 
 import os
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
 from scopes.locations import machine_scopes, upward
 from scopes.manifest import read_manifest
@@ -20,19 +20,31 @@ def program_folder_above(start: str, unsaved: Container[str] = ()) -> str | None
     The climb stops at a scope, a skipped folder or the repository's root. A path in `unsaved`
     counts as a file.
     """
+    folders = list(_within_bounds(start))
+    for number, folder in enumerate(folders):
+        if _is_program(folder, unsaved):
+            # A main.rein here may be what a program farther up names as its entry.
+            above = (up for up in folders[number + 1 :] if _entry(up).startswith(f"{folder}/"))
+            return next(above, folder)
+    return None
+
+
+def _within_bounds(start: str) -> Iterator[str]:
     machine = {scope.path for scope in machine_scopes()}
     for folder in upward(start):
-        if _is_program(folder, unsaved):
-            return folder
+        yield folder
         name = os.path.basename(folder)
         is_scope = name == "rein" or folder in machine
         if is_scope or is_skipped(name) or os.path.exists(f"{folder}/.git"):
             break
-    return None
+
+
+def _entry(folder: str) -> str:
+    return f"{folder}/{read_manifest(folder).entry}"
 
 
 def _is_program(folder: str, unsaved: Container[str]) -> bool:
-    entry = f"{folder}/{read_manifest(folder).entry}"
+    entry = _entry(folder)
     # With a `rein.json` it is a program whatever state that file or the entry is in.
     marks = (entry, f"{folder}/rein.json")
     return any(map(os.path.lexists, marks)) or os.path.realpath(entry) in unsaved

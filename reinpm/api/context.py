@@ -50,6 +50,7 @@ class Context:
 
     def path(self, typed: str) -> str:
         """The absolute form of a path that the caller gave."""
+        _refuse_nul(typed)
         return os.path.normpath(os.path.join(self.cwd, os.path.expanduser(typed)))
 
     def allows(self, capability: str) -> bool:
@@ -69,8 +70,14 @@ class Context:
 
     def program(self, workspace: Workspace, word: str | None) -> "Program | Copy":
         """A loaded program, a visible one or, with the capability `load`, one at a path."""
+        _refuse_nul(word or "")
         if word is None or "/" in word or word.startswith((".", "~")) or word.endswith(".rein"):
             self.require("load")
         elif not self.allows("load"):
             return workspace.visible(word.removeprefix("@"))
         return workspace.locate(self.cwd, word and self.loaded.get(word, word))
+
+
+def _refuse_nul(word: str) -> None:
+    if "\0" in word:
+        raise ReinError(codes.USAGE, "a name or path cannot hold a NUL character", "take it out")

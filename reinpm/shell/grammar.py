@@ -45,8 +45,6 @@ def usage(verb: str) -> str:
 
 def parse(text: str) -> Line:
     """The verb and arguments of a line that is not blank."""
-    if "\0" in text:
-        raise ReinError(codes.USAGE, "the line holds a NUL character", "take it out")
     word, rest = _word(text.strip())
     name = _SHORT_FORMS.get(word.lower(), word.lower())
     if name not in VERBS:

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from reinpm.base.reporter import SILENT
 from reinpm.system.locking import folder_lock
 from tests.world import program, saying
@@ -25,6 +27,7 @@ def release(name, version, verb):
     return program(name, version, files=files, keywords=["rein-program"])
 
 
+@pytest.mark.pnpm
 def test_a_denied_call_names_its_flag_and_touches_nothing(world):
     world.write("deploy", program("deploy"))
     before = world.snapshot(world.root)
@@ -32,9 +35,9 @@ def test_a_denied_call_names_its_flag_and_touches_nothing(world):
     replies = world.rein("shell", "--json", input=lines).ok().stdout.splitlines()
     with hosted(world) as host:
         for (name, given), reply in zip(GUARDED.items(), replies, strict=True):
-            error = host.refusal(f"rein_{name}", **given)["error"]
-            assert f"`--allow {name}`" in error
-            assert json.loads(reply) == {"ok": False, "error": error}
+            refusal = host.refusal(f"rein_{name}", **given)
+            assert f"`--allow {name}`" in refusal["error"]
+            assert json.loads(reply) == {"ok": False, **refusal}
     assert world.snapshot(world.root) == before
 
 
@@ -65,6 +68,7 @@ def test_a_run_keeps_its_files_through_an_update_and_an_uninstall(world, registr
         assert host.call("rein_answer", run_id=newer, value="eu")["instruction"] == "Fly to eu."
 
 
+@pytest.mark.pnpm
 def test_installs_that_wait_stall_no_other_call(world):
     world.write(world.scope, {"deploy/main.rein": DEPLOY})
     sources = [world.repository(name, program(name)) for name in ("one", "two")]
@@ -78,6 +82,7 @@ def test_installs_that_wait_stall_no_other_call(world):
     assert world.names() == ["deploy", "one", "two"]
 
 
+@pytest.mark.pnpm
 def test_the_shell_installs_but_takes_no_source_for_a_flag(world):
     marker = world.root / "script-ran"
     tarball = world.tarball("t.tgz", program("tool", scripts={"postinstall": f"touch {marker}"}))

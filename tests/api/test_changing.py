@@ -4,6 +4,8 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
 
+import pytest
+
 from reinpm.base.reporter import Reporter
 from reinpm.install.changes import Change, Release
 from reinpm.install.install import install
@@ -12,6 +14,8 @@ from reinpm.install.uninstall import uninstall
 from reinpm.install.update import update
 from reinpm.install.verify import verify
 from tests.world import program
+
+pytestmark = pytest.mark.pnpm
 
 
 def test_the_operations_return_data_and_print_nothing(world, capfd):

@@ -1,6 +1,10 @@
 """`rein doctor`"""
 
+import pytest
+
 from tests.world import calling, program, saying
+
+pytestmark = pytest.mark.pnpm
 
 
 def problems(result):

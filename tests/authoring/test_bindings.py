@@ -6,6 +6,8 @@ import pytest
 
 from tests.world import calling, program, saying, tools
 
+pytestmark = pytest.mark.pnpm
+
 
 @pytest.fixture
 def folder(world):

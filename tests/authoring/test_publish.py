@@ -8,6 +8,8 @@ import pytest
 
 from tests.world import calling, program, saying, tools
 
+pytestmark = pytest.mark.pnpm
+
 FIX = {"fix.rein": saying("Fix.")}
 SCRIPT = "#!/bin/sh\necho ran\n"
 

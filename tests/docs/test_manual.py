@@ -14,6 +14,7 @@ WITH_EXAMPLES = [p for p in PAGES if "```console" in (ROOT / p).read_text() and 
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
+@pytest.mark.pnpm
 def test_the_examples_give_the_output_that_is_shown(world, page):
     fetched = shutil.ignore_patterns("node_modules", "pnpm-lock.yaml")
     shutil.copytree(ROOT / "fixtures", world.project / "fixtures", ignore=fetched)

@@ -52,7 +52,7 @@ def arm(fault, step):
 if __name__ == "__main__":
     _, fault, step, exchange, *sys.argv = sys.argv
     if exchange == "no":
-        swap._exchange = lambda one, other: False
+        swap.exchange = lambda one, other: False
         os.link = refuse_link
     arm(fault, step)
     main()

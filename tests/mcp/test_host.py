@@ -5,6 +5,8 @@ import signal
 import subprocess
 import time
 
+import pytest
+
 from tests.world import calling, saying, tools
 from tests.world.machine import REIN
 from tests.world.mcp_client import hosted
@@ -84,7 +86,7 @@ def test_bad_calls_are_named_and_change_nothing(world):
             assert (wrong["kind"], wrong["key"], wrong["run"]) == ("error", "main.ready", run)
         for tool, arguments, named in [
             ("rein_strat", {}, "did you mean `rein_start`"),
-            ("rein_start", {}, "needs `name`"),
+            ("rein_status", {}, "needs `run_id`"),
             ("rein_start", {"name": 7}, "`name` of `rein_start` must be a string"),
             ("rein_start", {"name": "ship", "input": {}}, "no argument `input`"),
             ("rein_start", {"name": "ship", "inputs": "{}"}, "must be an object"),
@@ -213,6 +215,7 @@ def test_wrong_flags_are_refused_before_anything_is_served(world):
     assert "did you mean `check`" in result.stderr
 
 
+@pytest.mark.pnpm
 def test_the_official_inspector_takes_a_run_to_its_end(world):
     world.write(world.scope, SHIPPING)
     inspector = tools.mcp_inspector()

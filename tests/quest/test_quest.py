@@ -60,6 +60,7 @@ def test_a_catalog_is_repaired_root_causes_first(world):
     assert quest(world, "submit", "untidy", "--json").ok().json["state"] == "passed"
 
 
+@pytest.mark.pnpm
 def test_links_are_items_and_fetched_programs_are_not(world):
     link = world.write("linked", program("linked", files=SPARE))
     fetched = world.tarball("fetched.tgz", program("fetched", files=SPARE))

@@ -103,10 +103,11 @@ def test_when_npm_is_down_githubs_rows_come_with_a_notice(world, github):
     assert "cannot search npm: the server cannot be reached" in found.stderr
 
 
+@pytest.mark.pnpm
 def test_with_both_sides_down_it_fails_and_names_both(world):
     found = world.rein("search", "lint", "--json", env={"GITHUB_API_URL": world.dead_url})
     found.refused("cannot search npm", "GitHub cannot be reached")
-    assert list(found.json) == ["error"]
+    assert list(found.json) == ["error", "code"]
 
 
 def test_no_match_is_an_empty_list_and_a_notice(world, word):
