@@ -46,12 +46,51 @@ def mcp_inspector():
     return _node_tool("@modelcontextprotocol/inspector", "0.15.0", "mcp-inspector")
 
 
-def _node_tool(name, version, command=None):
+@cache
+def typescript_language_server():
+    """The last release that supports Node 20, with the TypeScript that it drives."""
+    return _node_tool("typescript-language-server", "5.3.0", beside=["typescript@5.9.3"])
+
+
+@cache
+def playwright():
+    """The folder of the library, which brings no browser."""
+    return _node_tool("playwright-core", "1.66.1").parents[1] / "playwright-core"
+
+
+@cache
+def neovim():
+    return _conda_tool("nvim", "0.12.2")
+
+
+@cache
+def helix():
+    return _conda_tool("helix", "25.07.1", "hx")
+
+
+@cache
+def code_server():
+    return _conda_tool("code-server", "4.114.0")
+
+
+def _conda_tool(name, version, command=None):
+    home = f"{name}-{version}"
+
+    def fetch(folder):
+        assert shutil.which("micromamba"), f"install micromamba, which fetches {name}"
+        create = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge"]
+        where = ["--prefix", folder / "env", "--relocate-prefix", TOOLS.resolve() / home / "env"]
+        subprocess.run([*create, *where, f"{name}={version}"], env=_REAL_ENVIRONMENT, check=True)
+
+    return _once(home, fetch).resolve() / "env/bin" / (command or name)
+
+
+def _node_tool(name, version, command=None, beside=()):
     command = command or name
 
     def fetch(folder):
         quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
-        _npm(folder, "install", "--prefix", ".", *quiet, f"{name}@{version}")
+        _npm(folder, "install", "--prefix", ".", *quiet, f"{name}@{version}", *beside)
 
     return _once(f"{command}-{version}", fetch) / "node_modules/.bin" / command
 
