@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from threading import get_ident
 
 from reinpm.base.reporter import Reporter
+from reinpm.system.durable import make_folders
 
 # The folders that each thread holds, by device and inode. No command waits for itself.
 _held: set[tuple[int, int, int]] = set()
@@ -17,7 +18,7 @@ def folder_lock(folder: str, reporter: Reporter, work: str) -> Iterator[None]:
     """Hold a folder, made if need be. A folder that was made for nothing is removed again."""
     while True:
         is_new = not os.path.isdir(folder)
-        os.makedirs(folder, exist_ok=True)
+        make_folders(folder)
         try:
             descriptor = os.open(folder, os.O_RDONLY)
         except FileNotFoundError:

@@ -3,7 +3,7 @@
 import codecs
 import os
 
-from reinpm.system.files import remove_tree, write_file
+from reinpm.system.durable import remove_durably, write_durably
 
 
 def save_text(path: str, text: str) -> None:
@@ -17,18 +17,14 @@ def save_text(path: str, text: str) -> None:
 
 
 def save_bytes(path: str, data: bytes) -> None:
-    """Replace a file's content. Its mode stays, and so does a link to it."""
-    path = os.path.realpath(path)
-    mode = os.stat(path).st_mode if os.path.exists(path) else None
-    write_file(path, data)
-    if mode is not None:
-        os.chmod(path, mode)
+    """Replace a file's content, and flush it. Its mode stays, and so does a link to it."""
+    write_durably(os.path.realpath(path), data)
 
 
 def restore_bytes(path: str, data: bytes | None) -> None:
     """Make a file what `saved_bytes` once found there."""
     if data is None:
-        remove_tree(path)
+        remove_durably(path)
     else:
         save_bytes(path, data)
 

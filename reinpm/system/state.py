@@ -12,7 +12,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError, newer_format
 from reinpm.base.reporter import SILENT
 from reinpm.base.text import to_json
-from reinpm.system.files import write_file
+from reinpm.system.durable import make_folders, write_durably
 from reinpm.system.locking import folder_lock
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ def state_folder(name: str) -> Path:
 def locked(folder: Path) -> Iterator[None]:
     """Keep other threads and processes out of a folder, which is made private if it is new."""
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
+        make_folders(str(folder), 0o700)
     except OSError as error:
         hint = "set XDG_STATE_HOME to a folder that you may write to"
         raise ReinError(
@@ -38,8 +38,8 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file in a `locked` folder, so that a reader or a kill meets the old or the new."""
-    write_file(str(path), data, 0o600)
+    """Replace a private file in a `locked` folder. It is on the disk when this returns."""
+    write_durably(str(path), data, 0o600)
 
 
 class Format(NamedTuple, Generic[T]):
