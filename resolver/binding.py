@@ -61,7 +61,7 @@ class Copy:
     def __init__(self, program: Program, place: str) -> None:
         self.program = program
         self.place = place  # the real path of its folder
-        self.folder = program.path  # the folder that steps name
+        self.folder = program.home  # the folder that steps name
         self.bindings: dict[str, Binding] = {}
         self.files: Mapping[str, str] | None = None  # set if they come from a bundle
 

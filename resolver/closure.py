@@ -7,6 +7,7 @@ from resolver.binding import Binder, Binding, Copy
 from scopes.walks import reachable
 
 MAX_PROGRAMS = 2000
+SKILL_FUNCTION = "main"  # what keys and traces call the one step of a skill
 
 
 class ProgramFile(NamedTuple):
@@ -14,6 +15,13 @@ class ProgramFile(NamedTuple):
 
     copy: Copy
     name: str
+
+    @property
+    def file(self) -> str:
+        """Its path from the program's root."""
+        manifest = self.copy.program.manifest
+        is_skill = manifest.kind == "skill" and self.name == SKILL_FUNCTION
+        return manifest.entry if is_skill else f"{self.name}.rein"
 
 
 class Reference(Protocol):
@@ -68,7 +76,10 @@ class Closure(NamedTuple):
 
 
 def entry_of(copy: Copy) -> ProgramFile:
-    return ProgramFile(copy, copy.program.manifest.entry.removesuffix(".rein"))
+    manifest = copy.program.manifest
+    if manifest.kind == "skill":
+        return ProgramFile(copy, SKILL_FUNCTION)
+    return ProgramFile(copy, manifest.entry.removesuffix(".rein"))
 
 
 class Walker:

@@ -6,9 +6,18 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from scopes.files import Unreadable, read_object
+from scopes.links import check_link
 from scopes.locations import Scope, machine_scopes, project_scopes, scope_at
-from scopes.manifest import Manifest, bindings_in, read_manifest, unscoped
+from scopes.manifest import (
+    Manifest,
+    bindings_in,
+    holds_flow_files,
+    read_manifest,
+    read_skill,
+    unscoped,
+)
 from scopes.receipt import drifted_programs, installed_programs
+from scopes.skill import SKILL_FILE
 
 T = TypeVar("T")
 
@@ -24,6 +33,13 @@ class Program(NamedTuple):
     base: str = ""  # the folder from which a relative path in `spec` is read
     absent: bool = False  # it is named in a `package.json`, but its files are not there
     lone: bool = False  # given as one `.rein` file: only what that reaches belongs to it
+
+    @property
+    def home(self) -> str:
+        """The folder that its texts give paths from: a packaged skill's own, or else its root."""
+        if self.manifest.kind == "flow":
+            return self.path
+        return os.path.dirname(f"{self.path}/{self.manifest.entry}")
 
     @property
     def warning(self) -> str | None:
@@ -44,8 +60,12 @@ def installed_at(
 ) -> Program:
     """The program that pnpm put at a path. Its name is its key, whatever its manifest says."""
     program = Program(name, path, read_manifest(path), scope, spec, base)
-    whole = program.manifest.fault or _has_entry(program)
-    return program if whole else program._replace(absent=True)
+    if program.manifest.fault or _has_entry(program):
+        return program
+    if spec is not None and (entry := _only_skill(path)):
+        return program._replace(manifest=read_skill(path, entry))
+    # The path may be a committed link to anything, so little of what lies there is kept.
+    return program._replace(manifest=program.manifest._replace(description=None), absent=True)
 
 
 class ScopeContents:
@@ -63,7 +83,7 @@ class ScopeContents:
             namesake = self._folder(name)
             if namesake and namesake.name == name:
                 return namesake
-        return self._renamed.get(name) or self.installed(name)
+        return self._renamed.get(name) or self.doubts.get(name) or self.installed(name)
 
     def programs(self) -> Iterator[Program]:
         """Every program here, those that win a name before those that lose it."""
@@ -83,16 +103,31 @@ class ScopeContents:
         """The source spec of each installed name."""
         path = f"{self.scope.npm}/package.json"
         try:
+            check_link(path)
             return bindings_in(read_object(path) or {}, "dependencies", path)
         except Unreadable as fault:
+            from scopes.salvage import dependencies_written
+
             # They stay listed, as broken, so that no farther program takes their names.
             self.fault = fault
-            return dict.fromkeys(_names_in(f"{self.scope.npm}/node_modules"), "")
+            names = _names_in(f"{self.scope.npm}/node_modules")
+            return dict.fromkeys([*names, *dependencies_written(path)], "")
 
     @cached_property
     def drifted(self) -> frozenset[str]:
         """The installed names that the scope's committed files have moved away from."""
         return drifted_programs(self.scope.npm)
+
+    @cached_property
+    def doubts(self) -> Mapping[str, Program]:
+        """Each name that a folder with a broken manifest may have. No other is let in on it."""
+        programs = filter(None, map(self._folder, sorted(self._folder_names, reverse=True)))
+        return {
+            name: program._replace(name=name)
+            for program in programs
+            if program.manifest.fault
+            for name in (*program.manifest.other_names, os.path.basename(program.path))
+        }
 
     @cached_property
     def _folder_names(self) -> frozenset[str]:
@@ -113,11 +148,7 @@ class ScopeContents:
 
     def _folder(self, folder: str) -> Program | None:
         if folder not in self._folders:
-            program = program_at(f"{self.scope.path}/{folder}", self.scope)
-            fault = program.manifest.fault
-            # A broken rein.json may be what names the entry.
-            is_program = _has_entry(program) or (fault and fault.path.endswith("/rein.json"))
-            self._folders[folder] = program if is_program else None
+            self._folders[folder] = _folder_program(f"{self.scope.path}/{folder}", self.scope)
         return self._folders[folder]
 
     def _read_installed(self, name: str) -> Program | None:
@@ -150,8 +181,11 @@ class Catalog:
         winners: dict[str, Program] = {}
         for contents in self.scopes.values():
             for program in contents.programs():
+                if program.spec is not None and (rival := contents.doubts.get(program.name)):
+                    winners.setdefault(program.name, rival)
                 winner = winners.setdefault(program.name, program)
                 yield program, None if winner is program else winner
+            winners = {**contents.doubts, **winners}
 
     def visible(self) -> list[Program]:
         """The programs that win their names, in order of name."""
@@ -211,6 +245,30 @@ def _names_in(folder: str) -> list[str]:
         return [name for name in os.listdir(folder) if name[0] != "."]
     except OSError:
         return []
+
+
+def _folder_program(path: str, scope: Scope) -> Program | None:
+    program = program_at(path, scope)
+    manifest = program.manifest
+    if _has_entry(program):
+        return program
+    if manifest.fault:
+        # With a rein.json, there is no telling what the entry is.
+        marks = (f"{path}/rein.json", f"{path}/{SKILL_FILE}")
+        return program if any(map(os.path.lexists, marks)) else None
+    if not os.path.lexists(f"{path}/{SKILL_FILE}"):
+        return None
+    fix = "bring it back; to make the folder a skill, take rein.json and its .rein files out"
+    fault = Unreadable(f"{path}/{manifest.entry}", "is missing", fix)
+    return program._replace(manifest=manifest._replace(fault=fault))
+
+
+def _only_skill(package: str) -> str | None:
+    """The entry of an npm package that holds one skill, in `skills/<name>/`."""
+    entries = [f"skills/{name}/{SKILL_FILE}" for name in _names_in(f"{package}/skills")]
+    entries = [entry for entry in entries if os.path.isfile(f"{package}/{entry}")]
+    is_package = len(entries) == 1 and os.path.isfile(f"{package}/package.json")
+    return entries[0] if is_package and not holds_flow_files(package) else None
 
 
 def _has_entry(program: Program) -> bool:

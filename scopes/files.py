@@ -58,6 +58,7 @@ def read_object(path: str) -> dict[str, Any] | None:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
+        check_no_conflict(text, path)
         reason = f"is not valid JSON: {error.msg} at line {error.lineno}"
         raise Unreadable(path, reason, "mend the JSON", error.lineno, error.colno) from None
     except (RecursionError, ValueError):
@@ -66,6 +67,15 @@ def read_object(path: str) -> dict[str, Any] | None:
     if not isinstance(value, dict):
         raise Unreadable(path, "does not hold a JSON object", "put its fields between { and }")
     return value
+
+
+def check_no_conflict(text: str, path: str) -> None:
+    """Raise `Unreadable` for a text that still holds the markers of a merge."""
+    before, marker, after = f"\n{text}".partition("\n<<<<<<<")
+    if marker and "\n>>>>>>>" in after:
+        line = before.count("\n") + 1
+        fix = "keep one side of it, and delete the marker lines"
+        raise Unreadable(path, f"holds a merge conflict at line {line}", fix, line)
 
 
 def object_in(data: bytes) -> dict[str, Any]:

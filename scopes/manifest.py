@@ -1,22 +1,26 @@
-"""Read what a program says about itself: `package.json` over `rein.json`."""
+"""Read what a program says about itself: `package.json` over `rein.json`, or a skill's head."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from scopes.files import Unreadable, read_object, read_text
+from scopes.links import check_link
+from scopes.skill import SKILL_FILE, front_matter
 
 ENTRY = "main.rein"
 MAX_FUNCTION_LINES = 40
 MAX_LINE_LENGTH = 80
 MANIFEST_FILES = ("package.json", "rein.json")
 
+Kind = Literal["flow", "skill"]
+
 _NONE: Mapping[str, Any] = {}
 
 
 class Manifest(NamedTuple):
-    """A program's settings. With a `fault`, the rest are the defaults."""
+    """A program's settings. With a `fault`, all but its names and its entry are the defaults."""
 
     name: str | None = None
     version: str | None = None
@@ -30,40 +34,60 @@ class Manifest(NamedTuple):
     max_line_length: int = MAX_LINE_LENGTH
     has_package_json: bool = False
     fault: Unreadable | None = None
+    other_names: frozenset[str] = frozenset()  # what else a broken one may be calling it
+
+    @property
+    def kind(self) -> Kind:
+        return "flow" if self.entry.endswith(".rein") else "skill"
 
 
 def read_manifest(folder: str) -> Manifest:
-    """The manifest of the program in a folder. Both of its files are optional."""
-    package_path, rein_path = f"{folder}/package.json", f"{folder}/rein.json"
+    """The manifest of the program in a folder. A flow needs neither of its two files."""
+    if _is_there(f"{folder}/{SKILL_FILE}") and not holds_flow_files(folder):
+        return read_skill(folder, SKILL_FILE)
     try:
-        found = read_object(package_path)
-        package, rein = found or _NONE, read_object(rein_path) or _NONE
-        engines = package.get("engines")
-        return Manifest(
-            _name(package, package_path) or _name(rein, rein_path),
-            _text(package, "version", package_path),
-            _text(package, "description", package_path) or _text(rein, "description", rein_path),
-            _entry(rein, rein_path),
-            _text(engines, "rein", package_path) if isinstance(engines, dict) else None,
-            bindings_in(package, "dependencies", package_path),
-            bindings_in(package, "devDependencies", package_path),
-            bindings_in(package, "peerDependencies", package_path),
-            _limit(rein, "maxFunctionLines", MAX_FUNCTION_LINES, rein_path),
-            _limit(rein, "maxLineLength", MAX_LINE_LENGTH, rein_path),
-            found is not None,
-        )
+        package, rein = _document(f"{folder}/package.json"), _document(f"{folder}/rein.json")
+        return _flow(package, rein or _NONE, folder)
     except Unreadable as fault:
-        return Manifest(fault=fault)
+        return _broken(fault, folder, MANIFEST_FILES, ENTRY)
+
+
+def read_skill(folder: str, entry: str) -> Manifest:
+    """The manifest of the skill whose file is `entry`. A `package.json` gives only a version."""
+    path = f"{folder}/{entry}"
+    try:
+        check_link(path)
+        head = front_matter(read_text(path) or "", path)
+        name = _name({"name": head.name}, path)
+    except Unreadable as fault:
+        return _broken(fault, folder, [entry], entry)
+    version = None
+    with suppress(Unreadable):
+        package_path = f"{folder}/package.json"
+        version = _text(_document(package_path) or _NONE, "version", package_path)
+    return Manifest(name, version, head.description, entry)
+
+
+def holds_flow_files(folder: str) -> bool:
+    """Whether a folder is a flow's. One that has lost its entry is damaged, and no skill."""
+    try:
+        return any(name.endswith(".rein") or name == "rein.json" for name in os.listdir(folder))
+    except OSError:
+        return False
 
 
 def place_of(key: str | None, folder: str) -> tuple[str, int, int]:
     """The manifest file, line and column at which a key is written, for a finding about it."""
-    for file in MANIFEST_FILES if key else ():
+    manifest = read_manifest(folder)
+    is_skill = manifest.kind == "skill"
+    files = (manifest.entry,) if is_skill else MANIFEST_FILES
+    for file in files if key else ():
         with suppress(Unreadable):
-            before, found, _ = (read_text(f"{folder}/{file}") or "").partition(f'"{key}"')
-            if found:
-                return file, before.count("\n") + 1, len(before) - before.rfind("\n")
-    return "package.json", 1, 1
+            text = read_text(f"{folder}/{file}") or ""
+            at = text.find(f"{key}:" if is_skill else f'"{key}"')
+            if at >= 0:
+                return file, text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+    return files[0], 1, 1
 
 
 def unscoped(package: str) -> str:
@@ -92,6 +116,46 @@ def bindings_in(document: Mapping[str, Any], key: str, path: str) -> Mapping[str
             fix = "give it a version range or a source, in quotes"
             raise Unreadable(path, f'has a "{name}" in "{key}" that is not a string', fix)
     return bindings
+
+
+def _flow(package: Mapping[str, Any] | None, rein: Mapping[str, Any], folder: str) -> Manifest:
+    package_path, rein_path = f"{folder}/package.json", f"{folder}/rein.json"
+    has_package_json, package = package is not None, package or _NONE
+    engines = package.get("engines")
+    description = _text(package, "description", package_path)
+    return Manifest(
+        name=_name(package, package_path) or _name(rein, rein_path),
+        version=_text(package, "version", package_path),
+        description=description or _text(rein, "description", rein_path),
+        entry=_entry(rein, rein_path),
+        engine=_text(engines, "rein", package_path) if isinstance(engines, dict) else None,
+        dependencies=bindings_in(package, "dependencies", package_path),
+        dev_dependencies=bindings_in(package, "devDependencies", package_path),
+        peers=bindings_in(package, "peerDependencies", package_path),
+        max_function_lines=_limit(rein, "maxFunctionLines", MAX_FUNCTION_LINES, rein_path),
+        max_line_length=_limit(rein, "maxLineLength", MAX_LINE_LENGTH, rein_path),
+        has_package_json=has_package_json,
+    )
+
+
+def _broken(fault: Unreadable, folder: str, files: Sequence[str], entry: str) -> Manifest:
+    from scopes.salvage import names_hinted, names_written
+
+    paths = [f"{folder}/{file}" for file in files]
+    names = [name for path in paths for name in names_written(path) if is_safe_name(name)]
+    others = frozenset(map(unscoped, names or names_hinted(fault.path)))
+    return Manifest(names[0] if names else None, entry=entry, fault=fault, other_names=others)
+
+
+def _document(path: str) -> dict[str, Any] | None:
+    if not _is_there(path):
+        return None
+    check_link(path)
+    return read_object(path)
+
+
+def _is_there(path: str) -> bool:
+    return os.access(path, os.F_OK, follow_symlinks=False)
 
 
 def _text(document: Mapping[str, Any], key: str, path: str) -> str | None:

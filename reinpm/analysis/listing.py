@@ -8,6 +8,7 @@ from reinpm.analysis.workspace import Workspace
 from resolver.identity import source_of
 from scopes.catalog import Catalog, Program
 from scopes.files import Unreadable
+from scopes.manifest import Kind
 
 if TYPE_CHECKING:
     from reinpm.language.answers import Parameter
@@ -19,6 +20,7 @@ Detail = Literal["names", "descriptions", "steps"]
 
 class Listed(NamedTuple):
     name: str
+    kind: Kind
     scope: str
     path: str
     description: str
@@ -66,6 +68,7 @@ def row_of(
     source = source_of(program)
     return Listed(
         program.name,
+        program.manifest.kind,
         scope_of(program),
         program.path,
         description_of(workspace, program) if described else "",
@@ -89,6 +92,8 @@ def description_of(workspace: Workspace, program: Program) -> str:
     """The manifest's description, or else the first paragraph of the entry's doc comment."""
     if program.manifest.description:
         return program.manifest.description
+    if program.manifest.kind == "skill":
+        return ""
     from reinpm.analysis.program_files import read_source
     from reinpm.language.tokens import function_doc
     from resolver.binding import Copy

@@ -9,6 +9,7 @@ from resolver.binding import Copy
 from scopes.catalog import Catalog, Program, program_at
 from scopes.climbing import program_folder_above
 from scopes.files import is_inside
+from scopes.skill import SKILL_FILE
 
 
 def locate(catalog: Catalog, cwd: str, word: str | None) -> Program | Copy:
@@ -26,6 +27,8 @@ def locate(catalog: Catalog, cwd: str, word: str | None) -> Program | Copy:
     path = os.path.abspath(os.path.join(cwd, os.path.expanduser(word)))
     if word and os.path.isdir(path):
         return _folder(catalog, path)
+    if os.path.basename(path) == SKILL_FILE and os.path.isfile(path):
+        return _folder(catalog, os.path.dirname(path))
     if path.endswith(".rein") and os.path.isfile(path):
         return _file(catalog, path)
     if os.path.isfile(path):
@@ -68,7 +71,7 @@ def _folder(catalog: Catalog, path: str) -> Program:
     for scope, contents in catalog.scopes.items():
         if is_inside(path, scope.path) or is_inside(real, os.path.realpath(scope.path)):
             for program in contents.programs():
-                if os.path.realpath(program.path) == real:
+                if real in (os.path.realpath(program.path), os.path.realpath(program.home)):
                     return program
     return program_at(path)
 

@@ -1,44 +1,61 @@
-"""Which `.rein` files belong to a program, and their texts."""
+"""Which files belong to a program: its sources and their texts, and all else that it ships."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
 from resolver.binding import Copy
+from resolver.closure import SKILL_FUNCTION, ProgramFile
 from scopes.climbing import is_skipped
-from scopes.files import Unreadable, is_inside, read_text
+from scopes.files import is_inside, read_text
+from scopes.links import Escapes as Escapes
+from scopes.links import check_link
 from scopes.manifest import ENTRY, MANIFEST_FILES
 
 MAX_FILES = 10_000
 
-
-class Escapes(Unreadable):
-    """A symbolic link leads out of a fetched program."""
+# Tools make these inside a program; no person wrote them.
+_BYPRODUCTS = ("/node_modules/.bin", "/__pycache__", "/.DS_Store")
+_SCRIPT_SUFFIXES = (
+    *(".sh", ".bash", ".zsh", ".fish", ".ps1", ".psm1", ".bat", ".cmd", ".py", ".pyc", ".rb"),
+    *(".pl", ".php", ".lua", ".r", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".csx", ".jar"),
+)
 
 
 def read_source(copy: Copy, name: str, unsaved: Mapping[str, str] = {}) -> str | None:
-    """The text of the file `name`.rein, or None if the program has none. Raises `Unreadable`."""
-    file = f"{name}.rein"
+    """The text of a function's file, or None if the program has none. Raises `Unreadable`."""
+    file = ProgramFile(copy, name).file
     if copy.files is not None:
         return copy.files.get(file)
+    if copy.program.manifest.kind == "skill" and name != SKILL_FUNCTION:
+        return None
     path = f"{copy.place}/{file}"
-    folders = list(_folders_above(name))
-    if not all(_is_walked(copy, folder) for folder in folders):
+    folders = list(_folders_above(file))
+    if not all(_holds_sources(copy, folder) for folder in folders):
         return None
     linked = copy.fetched and any(os.path.islink(f"{copy.place}/{p}") for p in (*folders, file))
     if linked and not is_inside(os.path.realpath(path), copy.place):
         raise Escapes(path, "is a link that leads out of the program", "ship the file itself")
     if unsaved and (text := unsaved.get(os.path.realpath(path))) is not None:
         return text.removeprefix("\ufeff")
+    if not copy.fetched:
+        check_link(path)
     return read_text(path)
 
 
 def source_names(copy: Copy, unsaved: Mapping[str, str] = {}) -> list[str]:
-    """The name of each `.rein` file, in order. It stops one past `MAX_FILES`."""
+    """The name of each function's file, in order. It stops one past `MAX_FILES`."""
+    if copy.program.manifest.kind == "skill":
+        return [SKILL_FUNCTION]
     if copy.files is not None:
         return sorted(file.removesuffix(".rein") for file in copy.files)
+
+    def follows(real: str) -> bool:
+        return not copy.fetched or is_inside(real, copy.place)
+
+    on_disk = _walk(copy.place, lambda folder: _holds_sources(copy, folder), follows)
     names = set()
-    for file in chain(_unsaved_files(copy, unsaved), _walk(copy)):
+    for file in chain(_unsaved_files(copy, unsaved), on_disk):
         if file.endswith(".rein") and "/." not in f"/{file}":
             names.add(file.removesuffix(".rein"))
             if len(names) > MAX_FILES:
@@ -47,41 +64,83 @@ def source_names(copy: Copy, unsaved: Mapping[str, str] = {}) -> list[str]:
 
 
 def other_files(copy: Copy) -> Iterator[str]:
-    """What else a program ships, such as scripts: all but `.rein` files and manifests."""
-    for file in _walk(copy) if copy.files is None else ():
-        known = file.endswith(".rein") or file in (*MANIFEST_FILES, "pnpm-lock.yaml")
-        if not known and "/." not in f"/{file}":
+    """What a run may need beside its functions, such as scripts. Manifests are not among them."""
+    if copy.files is not None:
+        return
+    known = (*MANIFEST_FILES, "pnpm-lock.yaml", copy.program.manifest.entry)
+    for file in _walk(copy.place, lambda folder: _holds_sources(copy, folder)):
+        if not (file.endswith(".rein") or file in known or "/." in f"/{file}"):
             yield file
 
 
-def _unsaved_files(copy: Copy, unsaved: Mapping[str, str]) -> Iterator[str]:
-    for path in unsaved:
-        file = path.removeprefix(f"{copy.place}/")
-        if file != path and all(_is_walked(copy, folder) for folder in _folders_above(file)):
-            yield file
+def shipped_files(folder: str) -> list[str]:
+    """Every file and link of a program's folder, less git's own and the programs that it binds."""
+
+    def enters(inner: str) -> bool:
+        return os.path.basename(inner) not in (".git", "node_modules")
+
+    return sorted(file for file in _walk(folder, enters) if file != ".git")
 
 
-def _walk(copy: Copy) -> Iterator[str]:
-    """Each folder once. Links come last, so that a folder goes by its own name if it has one."""
-    folders, links = [("", copy.place)], list[tuple[str, str]]()
+def package_files(folder: str) -> list[str]:
+    """Every file and link of a fetched package, less what tools leave there.
+
+    Raises `OSError` for a folder that cannot be listed, since it may hold someone's work.
+    """
+
+    def is_kept(path: str) -> bool:
+        return not f"/{path}".endswith(_BYPRODUCTS)
+
+    found = _walk(folder, is_kept, strict=True) if os.path.isdir(folder) else ()
+    return sorted(filter(is_kept, found))
+
+
+def scripts_in(folder: str) -> list[str]:
+    """The shipped files that could be run: by their run bit, their `#!` or their suffix."""
+    return [file for file in shipped_files(folder) if _is_script(f"{folder}/{file}")]
+
+
+def _walk(
+    root: str,
+    enters: Callable[[str], bool],
+    follows: Callable[[str], bool] | None = None,
+    *,
+    strict: bool = False,
+) -> Iterator[str]:
+    """The paths below `root`, in the folders that it `enters`.
+
+    A link is given like a file, unless it leads to a folder and there is a `follows` to ask.
+    Each folder is read once, and links last, so that it goes by its own name if it has one.
+    """
+    folders, links = [("", root)], list[tuple[str, str]]()
     seen: set[str] = set()
     while folders or links:
         folder, real = (folders or links).pop()
-        if real in seen or (copy.fetched and not is_inside(real, copy.place)):
+        if real in seen:
             continue
         seen.add(real)
         try:
             entries = sorted(os.scandir(real), key=lambda entry: entry.name, reverse=True)
         except OSError:
+            if strict:
+                raise
             continue
         for entry in entries:
             path = folder + entry.name
-            linked = entry.is_symlink()
-            if not (os.path.isdir(entry) if linked else entry.is_dir()):
+            if entry.is_dir(follow_symlinks=False):
+                if enters(path):
+                    folders.append((f"{path}/", entry.path))
+            elif not (follows and entry.is_symlink() and os.path.isdir(entry)):
                 yield path
-            elif _is_walked(copy, path):
-                below = os.path.realpath(entry) if linked else entry.path
-                (links if linked else folders).append((f"{path}/", below))
+            elif enters(path) and follows(target := os.path.realpath(entry)):
+                links.append((f"{path}/", target))
+
+
+def _unsaved_files(copy: Copy, unsaved: Mapping[str, str]) -> Iterator[str]:
+    for path in unsaved:
+        file = path.removeprefix(f"{copy.place}/")
+        if file != path and all(_holds_sources(copy, folder) for folder in _folders_above(file)):
+            yield file
 
 
 def _folders_above(name: str) -> Iterator[str]:
@@ -90,9 +149,18 @@ def _folders_above(name: str) -> Iterator[str]:
         yield name[:at]
 
 
-def _is_walked(copy: Copy, folder: str) -> bool:
+def _holds_sources(copy: Copy, folder: str) -> bool:
     if copy.program.manifest.entry.startswith(f"{folder}/"):
         return True
     if is_skipped(folder.rpartition("/")[2]):
         return False
     return not os.access(f"{copy.place}/{folder}/{ENTRY}", os.F_OK)
+
+
+def _is_script(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    if path.lower().endswith(_SCRIPT_SUFFIXES) or os.stat(path).st_mode & 0o111:
+        return True
+    with open(path, "rb") as file:
+        return file.read(2) == b"#!"

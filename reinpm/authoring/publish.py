@@ -4,13 +4,14 @@ import os
 import tempfile
 from typing import Any, NamedTuple
 
+from reinpm.analysis.program_files import shipped_files
 from reinpm.analysis.surface import Surface, SurfaceChange, surface_of
 from reinpm.analysis.workspace import without_scopes
 from reinpm.authoring import compatibility, vetting
 from reinpm.authoring.destinations import Destination, GitTag, NpmOptions, NpmRegistry
 from reinpm.authoring.package import program_here
 from reinpm.base.reporter import SILENT, Reporter
-from reinpm.install.preview import files_of, preview
+from reinpm.install.preview import preview
 from reinpm.pnpm.driver import Pnpm
 
 
@@ -59,7 +60,7 @@ def publish(
     with tempfile.TemporaryDirectory(prefix="rein-") as scratch:
         with preview(destination.pack(scratch), pnpm) as packed:
             vetting.check_packed(program, packed, reporter)
-            surface, files = surface_of(without_scopes(), packed), files_of(packed)
+            surface, files = surface_of(without_scopes(), packed), shipped_files(packed.path)
         changes = compatibility.enforce(
             destination.name, version, surface, destination.versions, surface_at
         )

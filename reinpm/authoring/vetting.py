@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from reinpm.analysis.program_files import scripts_in, shipped_files
 from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.workspace import without_scopes
 from reinpm.authoring.adding import SECTIONS
@@ -12,7 +13,6 @@ from reinpm.authoring.package import read_package
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted, listed
 from reinpm.base.reporter import Reporter
-from reinpm.install.preview import executable_files, files_of
 from reinpm.pnpm.failures import without_secrets
 from resolver.binding import PROGRAM_MISSING
 from resolver.findings import Finding
@@ -55,13 +55,13 @@ def check_bindings(program: Program, in_git: bool, reporter: Reporter) -> None:
 
 def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
     """Check all the packed files as a user with nothing else installed would get them."""
-    shipped = files_of(packed)
+    shipped = shipped_files(packed.path)
     if secrets := [file for file in shipped if re.fullmatch(_SECRET_FILE, file)]:
         message = f"cannot publish: the release would hold {listed(secrets)}, a place for secrets"
         raise ReinError(
             codes.SECRET_EXPOSED, message, 'list what it needs under "files" in package.json'
         )
-    left_out = sorted(set(files_of(program)) - set(shipped))
+    left_out = sorted(set(shipped_files(program.path)) - set(shipped))
     if needed := list(_needed(program, packed, left_out)):
         raise ReinError(
             codes.NOT_PUBLISHABLE,
@@ -90,7 +90,7 @@ def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
 def _needed(program: Program, packed: Program, left_out: list[str]) -> Iterator[str]:
     """The files left out that the gate would not miss: settings, and what a text tells to use."""
     texts = "\n".join(_sources(packed))
-    executables = set(executable_files(program))
+    executables = set(scripts_in(program.path))
     for file in left_out:
         # A bare name such as CHANGELOG.md more likely means the user's own file.
         telling = file in executables or "/" in file
@@ -100,7 +100,7 @@ def _needed(program: Program, packed: Program, left_out: list[str]) -> Iterator[
 
 
 def _sources(program: Program) -> Iterator[str]:
-    for file in files_of(program):
+    for file in shipped_files(program.path):
         if file.endswith(".rein"):
             with suppress(Unreadable):  # the audit reports it
                 yield read_text(os.path.join(program.path, file)) or ""

@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 from reinpm.analysis.checking import Report
 from reinpm.analysis.listing import description_of
+from reinpm.analysis.program_files import scripts_in
 from reinpm.analysis.workspace import Workspace
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.base.text import as_json
 from reinpm.install.own_programs import unfetched
-from reinpm.install.preview import executable_files, preview
+from reinpm.install.preview import preview
 from reinpm.install.scratch import not_a_program
 from reinpm.language.answers import Parameter, describe_parameter
 from reinpm.language.steps import Step
@@ -20,6 +21,7 @@ from resolver.closure import Closure
 from resolver.identity import without_credentials
 from resolver.versions import ordered, tagged_versions
 from scopes.catalog import Program, catalog_from
+from scopes.manifest import Kind
 
 
 class Called(NamedTuple):
@@ -35,6 +37,7 @@ class Called(NamedTuple):
 
 class Info(NamedTuple):
     name: str  # the local name that it would get
+    kind: Kind
     identity: str
     version: str | None
     versions: list[str]  # oldest first
@@ -42,7 +45,7 @@ class Info(NamedTuple):
     inputs: list[Parameter]
     first_step: Step | None  # with `<name>` for each input; None if it cannot be told
     calls: list[Called]
-    executables: list[str]
+    executables: list[str]  # of the whole closure; those of another program start with `@name/`
     report: Report
 
     def to_json(self) -> dict[str, Any]:
@@ -81,6 +84,7 @@ def _describe(
     entry = examination.entry
     return Info(
         program.name,
+        program.manifest.kind,
         request.source.identity,
         program.manifest.version,
         versions,
@@ -88,9 +92,17 @@ def _describe(
         [describe_parameter(field, entry) for field in entry.inputs.values()] if entry else [],
         opening_step(examination),
         _calls(examination.closure),
-        executable_files(program),
+        _scripts(examination.closure),
         workspace.check([program]),
     )
+
+
+def _scripts(closure: Closure) -> list[str]:
+    first, *others = closure.copies
+    scripts = scripts_in(first.place)
+    for copy in others:
+        scripts += (f"@{copy.program.name}/{file}" for file in scripts_in(copy.place))
+    return list(dict.fromkeys(scripts))
 
 
 def _calls(closure: Closure) -> list[Called]:

@@ -27,20 +27,6 @@ def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
         yield program._replace(name=name)
 
 
-def executable_files(program: Program) -> list[str]:
-    """The files that have the run bit, or start with `#!`, in whatever folder they lie."""
-    return [file for file in files_of(program) if _is_executable(f"{program.path}/{file}")]
-
-
-def files_of(program: Program) -> list[str]:
-    """Every file of a program's folder, less git's own and the programs that it binds."""
-    files = []
-    for folder, folders, names in os.walk(program.path):
-        folders[:] = set(folders) - {".git", "node_modules"}
-        files += [os.path.relpath(f"{folder}/{name}", program.path) for name in names]
-    return sorted(files)
-
-
 def _room() -> str:
     """The cache if it can be written: on another file system, pnpm might start a second store."""
     from platformdirs import user_cache_dir
@@ -49,10 +35,3 @@ def _room() -> str:
     with suppress(OSError):
         os.makedirs(cache, exist_ok=True)
     return cache if os.access(cache, os.W_OK) else tempfile.gettempdir()
-
-
-def _is_executable(path: str) -> bool:
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return bool(os.fstat(file.fileno()).st_mode & 0o111) or file.read(2) == b"#!"

@@ -22,6 +22,7 @@ def command(found: Info) -> None:
 
 def _fields(found: Info) -> Iterator[tuple[str, list[str]]]:
     yield "name", [found.name]
+    yield "kind", [found.kind]
     yield "identity", [found.identity]
     yield "version", [found.version or "none"]
     if newest := found.versions[::-1][:_MOST_VERSIONS]:

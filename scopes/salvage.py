@@ -1,0 +1,49 @@
+"""Tell what names a manifest that cannot be read may be giving, so that no other takes them."""
+
+import os
+import re
+
+from scopes.files import MAX_FILE_BYTES, Unreadable
+from scopes.links import check_link
+
+_WORD = r"\w(?:[\w.-]*\w)?"
+_JSON_PIECE = r"""["']?\bname["']?\s*:\s*["']?([^"'\s,{}]+)["']?|"(?:[^"\\\n]|\\.)*"|[{}]"""
+_YAML_NAME = r"""(?m)^name[ \t]*:\s*["']?([^"'\s]+)"""
+
+
+def names_written(path: str) -> list[str]:
+    """Each value of `name` in a manifest or a skill's file. A merge may have left two."""
+    text = _whatever_is_in(path)
+    if not path.endswith(".json"):
+        return re.findall(_YAML_NAME, text)[:2]
+    names, depth = [], 0
+    for piece in re.finditer(_JSON_PIECE, text):
+        depth += {"{": 1, "}": -1}.get(piece[0], 0)
+        if piece[1] and depth <= 1:
+            names.append(piece[1])
+    return names
+
+
+def names_hinted(path: str) -> list[str]:
+    """For a file that is cut short before any name: each run of the words in its folder's."""
+    if not path.endswith(".json") or _whatever_is_in(path).rstrip().endswith("}"):
+        return []
+    words = os.path.basename(os.path.dirname(path)).split("-")
+    return ["-".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)]
+
+
+def dependencies_written(path: str) -> list[str]:
+    """The names under `dependencies` in a scope's `package.json`."""
+    blocks = re.findall(r'"dependencies"\s*:\s*\{([^}]*)', _whatever_is_in(path))
+    return re.findall(rf'"({_WORD})"\s*:', " ".join(blocks))
+
+
+def _whatever_is_in(path: str) -> str:
+    try:
+        check_link(path)
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+            data = file.read(MAX_FILE_BYTES) or b""
+    except (OSError, Unreadable):
+        return ""
+    # Names are ASCII, which UTF-16 only pads with NULs.
+    return data.replace(b"\0", b"").decode("ascii", "ignore")
