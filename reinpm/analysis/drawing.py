@@ -28,15 +28,23 @@ _DOT_NODES = {
     "done": 'shape=box, style="filled,rounded", fillcolor="#dcfce7"',
     "program": 'shape=component, style=filled, fillcolor="#ede9fe"',
 }
+_TAKEN, _CURRENT = "#2563eb", "#dc2626"
+_DOT_TAKEN = f', color="{_TAKEN}", penwidth=3'
 _DOT_EDGES = {"flow": "solid", "handoff": "bold", "call": "dashed", "template": "dotted"}
 
 
 def as_json(graph: Graph) -> dict[str, Any]:
     edges = [
-        {"from": source, "to": target, "kind": kind, **({"label": label} if label else {})}
-        for source, target, kind, label in graph.edges
+        {"from": edge.source, "to": edge.target, "kind": edge.kind}
+        | ({"label": edge.label} if edge.label else {})
+        | ({"taken": True} if edge.taken else {})
+        for edge in graph.edges
     ]
-    return {"nodes": [node._asdict() for node in graph.nodes], "edges": edges}
+    drawn: dict[str, Any] = {"nodes": [node._asdict() for node in graph.nodes], "edges": edges}
+    if graph.current:
+        current = {name: value for name, value in graph.current._asdict().items() if value}
+        drawn |= {"path": list(graph.path), "current": current}
+    return drawn
 
 
 def as_mermaid(graph: Graph) -> str:
@@ -47,17 +55,30 @@ def as_mermaid(graph: Graph) -> str:
     for edge in graph.edges:
         label = f'|"{_mermaid_text(edge.label)}"|' if edge.label else ""
         lines.append(f"  {edge.source} {_MERMAID_ARROWS[edge.kind]}{label} {edge.target}")
+    if graph.current:
+        lines.append(f"  classDef taken stroke:{_TAKEN},stroke-width:3px")
+        lines.append(f"  classDef current stroke:{_CURRENT},stroke-width:6px")
+        if passed := [node for node in dict.fromkeys(graph.path) if node != graph.current.node]:
+            lines.append(f"  class {','.join(passed)} taken")
+        lines.append(f"  class {graph.current.node} current")
+    if taken := [str(number) for number, edge in enumerate(graph.edges) if edge.taken]:
+        lines.append(f"  linkStyle {','.join(taken)} stroke:{_TAKEN},stroke-width:3px")
     return "\n".join(lines)
 
 
 def as_dot(graph: Graph) -> str:
     font = 'fontname="Helvetica", fontsize=11'
     lines = ["digraph rein {", f"  node [{font}];", f"  edge [{font}];"]
+    marks = dict.fromkeys(graph.path, _DOT_TAKEN)
+    if graph.current:
+        marks[graph.current.node] = f', color="{_CURRENT}", penwidth=3, peripheries=2'
     for node in graph.nodes:
-        lines.append(f'  {node.id} [label="{_dot_text(node.label)}", {_DOT_NODES[node.kind]}];')
+        look = _DOT_NODES[node.kind] + marks.get(node.id, "")
+        lines.append(f'  {node.id} [label="{_dot_text(node.label)}", {look}];')
     for edge in graph.edges:
         label = f', label=" {_dot_text(edge.label)}"' if edge.label else ""
-        lines.append(f"  {edge.source} -> {edge.target} [style={_DOT_EDGES[edge.kind]}{label}];")
+        look = f"style={_DOT_EDGES[edge.kind]}{_DOT_TAKEN if edge.taken else ''}"
+        lines.append(f"  {edge.source} -> {edge.target} [{look}{label}];")
     return "\n".join([*lines, "}"])
 
 

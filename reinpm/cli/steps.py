@@ -25,7 +25,8 @@ def print_step(step: Step, *, hint: bool) -> None:
     else:
         lines = [step.instruction]
     if hint and step.kind != "done":
-        lines.append(f"hint: run it again with --answer {shell_word(step.key)}=<value>")
+        flags = f"--answer {shell_word(step.key)}=<value> --expect {step.digest}"
+        lines.append(f"hint: run it again with {flags}")
     if step.ships_files:
         lines.append(f"program folder: {step.program_dir}")
     output.say("\n".join([*lines, f"trace: {' -> '.join(step.trace)}"]))
@@ -48,6 +49,8 @@ def read_message(data: bytes, what: str, fields: Mapping[str, type]) -> dict[str
     form = f"send a JSON object with {listed(fields, 'or')}"
     try:
         message = json.loads(data, parse_constant=_finite, parse_float=_finite)
+    except UnicodeDecodeError:
+        raise ReinError(codes.USAGE, f"{what} is not UTF-8 text", "send it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise ReinError(codes.USAGE, f"{what} is not valid JSON: {error}", form) from None
     if not isinstance(message, dict):

@@ -1,6 +1,7 @@
 """Describe what a field takes, and turn what an agent gave into a value of that type."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import NotRequired, TypedDict, cast
 
@@ -72,8 +73,15 @@ def as_object(given: object) -> object:
         return given
 
 
+def is_unicode(text: str) -> bool:
+    """False if it holds a surrogate, as Python spells a byte that was not UTF-8."""
+    return text.isascii() or not re.search("[\ud800-\udfff]", text)
+
+
 def _scalar(given: object, field: Field) -> str | bool:
     type = field.type
+    if isinstance(given, str) and not is_unicode(given):
+        raise Unfit(f"is not UTF-8 text: {_shown(given)}")
     if type.kind == "boolean":
         value = _BOOLEANS.get(given.lower()) if isinstance(given, str) else given
         if isinstance(value, bool):

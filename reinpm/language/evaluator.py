@@ -45,6 +45,15 @@ class Stop(NamedTuple):
     answer: Field | None = None
 
 
+class Visit(NamedTuple):
+    """A place that a walk passes: a read that it branches on, an `await` or a `return`."""
+
+    unit: Unit
+    at: int
+    case: str | None = None  # that a `switch` takes
+    calling: bool = False  # it goes from the `await` into the function
+
+
 class Needs(Exception):
     """The path taken reads a parameter that has no value yet."""
 
@@ -53,7 +62,7 @@ class Needs(Exception):
 
 
 class Budget:
-    """Holds the texts of one walk to the limits, before they are built."""
+    """Holds the texts between two answers to the limits, before they are built."""
 
     def __init__(self) -> None:
         self.built = 0
@@ -90,6 +99,7 @@ class Frame:
         budget: Budget,
     ) -> None:
         self.unit, self.values, self.look_up, self.budget = unit, dict(given), look_up, budget
+        self.visits: list[Visit] = []
 
     def run(self) -> Stop:
         """Follow the one path that the values allow. Raises `Needs`."""
@@ -97,20 +107,30 @@ class Frame:
         # Every block returns, so entering one never comes back.
         statements = iter(self.unit.function.body.statements)
         while True:
-            match next(statements):
+            match statement := next(statements):
                 case Return(value):
-                    return Stop(self._work(value))
+                    return self._stop(statement.at, self._work(value))
                 case If(condition, body) if self._holds(condition):
                     statements = iter(body.statements)
                 case Switch(read, cases):
-                    member = self._read(read)
+                    member = self._branch_on(read)
+                    self.visits.append(Visit(self.unit, read.at, str(member)))
                     body = next(b for tags, b in cases if any(t.value == member for t in tags))
                     statements = iter(body.statements)
                 case Await(answer, work):
                     known = self.look_up(answer)
                     if known is None:
-                        return Stop(self._work(work), answer)
+                        return self._stop(statement.at, self._work(work), answer)
+                    self.visits.append(Visit(self.unit, statement.at))
                     self.values[answer.name] = known
+
+    def _stop(self, at: int, work: Said | HandOff, answer: Field | None = None) -> Stop:
+        self.visits.append(Visit(self.unit, at))
+        return Stop(work, answer)
+
+    def _branch_on(self, read: Read) -> Value:
+        self.visits.append(Visit(self.unit, read.at))
+        return self._read(read)
 
     def _work(self, work: Text | Call) -> Said | HandOff:
         if isinstance(work, Text):
@@ -148,9 +168,9 @@ class Frame:
 
     def _holds(self, condition: Condition) -> bool:
         if isinstance(condition, Read):
-            return bool(self._read(condition))
+            return bool(self._branch_on(condition))
         if isinstance(condition, Comparison):
-            return (self._read(condition.read) == condition.tag.value) == condition.equal
+            return (self._branch_on(condition.read) == condition.tag.value) == condition.equal
         results = map(self._holds, condition.operands)
         if condition.operator == "!":
             return not next(results)

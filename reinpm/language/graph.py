@@ -1,8 +1,11 @@
 """Turn a checked program into a graph of its decisions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
+from reinpm.language.evaluator import Visit
+from reinpm.language.steps import Done, Question, Request
 from reinpm.language.tokens import pieces
 from reinpm.language.tree import (
     Await,
@@ -37,32 +40,86 @@ class Edge(NamedTuple):
     target: str
     kind: EdgeKind
     label: str | None = None
+    taken: bool = False
+
+
+class Current(NamedTuple):
+    """Where a walk stands, and the step that it gives there."""
+
+    node: str
+    kind: Literal["question", "request", "done"]
+    key: str | None
 
 
 class Graph(NamedTuple):
     nodes: list[Node]
     edges: list[Edge]
+    path: Sequence[str] = ()  # the nodes that a walk has passed, in order
+    current: Current | None = None
+
+
+class Walked(NamedTuple):
+    """A walk to mark: the places that it passed, and the step that it came to."""
+
+    trail: Sequence[Visit]
+    step: Question | Request | Done
 
 
 # Where the flow stands: the nodes that it leaves, each with the answer that it leaves by.
 _Exits = list[tuple[Node, str | None]]
 
 
-def decisions(entry: Unit) -> Graph:
+def decisions(entry: Unit, walked: Walked | None = None) -> Graph:
     """Each function that the entry reaches, with its questions, requests and ends."""
     builder = _Builder(entry)
     for unit in builder.queue:
         if unit.function and not unit.template:
             builder.block(unit, unit.function.body, [(builder.function(unit), None)])
-    return Graph(builder.nodes, builder.edges)
+    return _marked(builder, walked) if walked else Graph(builder.nodes, builder.edges)
 
 
 def references_only(graph: Graph) -> Graph:
     """The same graph with only functions, programs and the references between them."""
     kept = {node.function: node for node in graph.nodes if node.kind in ("function", "program")}
     owner = {node.id: kept[node.function].id for node in graph.nodes}
-    edges = (Edge(owner[e.source], e.target, e.kind) for e in graph.edges if e.kind != "flow")
-    return Graph(list(kept.values()), list(dict.fromkeys(edges)))
+    taken: dict[Edge, bool] = {}
+    for edge in graph.edges:
+        if edge.kind != "flow":
+            reference = Edge(owner[edge.source], edge.target, edge.kind)
+            taken[reference] = edge.taken or taken.get(reference, False)
+    return Graph(
+        list(kept.values()),
+        [edge._replace(taken=is_taken) for edge, is_taken in taken.items()],
+        [node for node, _ in groupby(owner[each] for each in graph.path)],
+        graph.current and graph.current._replace(node=owner[graph.current.node]),
+    )
+
+
+def _marked(builder: "_Builder", walked: Walked) -> Graph:
+    """Inside another program, a walk stays at that program's node."""
+    path = [builder.nodes[0]]
+    cases: dict[int, str] = {}  # by which each `switch` was left, by its position in the path
+    for visit in walked.trail:
+        node = builder.places.get(visit._replace(case=None), path[-1])
+        if node != path[-1]:
+            path.append(node)
+        if visit.case and visit._replace(case=None) in builder.places:
+            cases[len(path) - 1] = visit.case
+    moves = {(a.id, b.id, cases.get(number)) for number, (a, b) in enumerate(pairwise(path))}
+    said = {node.id for node in path if node.kind in ("request", "done")}
+
+    def is_taken(edge: Edge) -> bool:
+        if edge.kind == "template":
+            return edge.source in said
+        return any((edge.source, edge.target, case) in moves for case in (None, edge.label))
+
+    step = walked.step
+    return Graph(
+        builder.nodes,
+        [edge._replace(taken=is_taken(edge)) for edge in builder.edges],
+        [node.id for node in path],
+        Current(path[-1].id, step.kind, None if step.kind == "done" else step.key),
+    )
 
 
 class _Builder:
@@ -71,6 +128,7 @@ class _Builder:
         self.nodes: list[Node] = []
         self.edges: list[Edge] = []
         self.queue: list[Unit] = []
+        self.places: dict[Visit, Node] = {}
         self._named: dict[str, Node] = {}
         self._requests: dict[tuple[Unit, str], tuple[Field, Node]] = {}
         self.function(entry)
@@ -94,22 +152,27 @@ class _Builder:
                 exits = [(self._request(unit, statement, exits), None)]
             elif isinstance(statement.value, Call) and not _is_text(unit, statement.value):
                 target = self._target(unit, statement.value)
+                self.places[Visit(unit, statement.at)] = target
                 self._join(exits, target, "handoff")
                 for node in dict.fromkeys(node for node, _ in exits):
                     self._templates(unit, node, _nested_calls(statement.value))
             else:
-                self._said(unit, "done", statement.value, exits)
+                node = self._said(unit, "done", statement.value, exits)
+                self.places[Visit(unit, statement.at)] = node
 
     def _request(self, unit: Unit, statement: Await, exits: _Exits) -> Node:
         answer = statement.answer
         if call := statement.call:
             node = self._node("request", unit.name, answer.description)
             self._join(exits, node, "flow")
-            self._join([(node, None)], self._target(unit, call), "call")
+            target = self._target(unit, call)
+            self.places[Visit(unit, statement.at, calling=True)] = target
+            self._join([(node, None)], target, "call")
             self._templates(unit, node, _nested_calls(call))
         else:
             node = self._said(unit, "request", statement.work, exits)
         self._requests[unit, answer.name] = answer, node
+        self.places[Visit(unit, statement.at)] = node
         return node
 
     def _said(self, unit: Unit, kind: NodeKind, text: Text | Call, exits: _Exits) -> Node:
@@ -143,9 +206,11 @@ class _Builder:
         """The node that a read branches from: the request that has just given it, or a new one."""
         _, request = self._requests.get((unit, read.name), (None, None))
         if request and read.field is None and exits == [(request, None)]:
+            self.places[Visit(unit, read.at)] = request
             return request
         field = self._field(unit, read)
         node = self._node("question", unit.name, field.description if field else read.written)
+        self.places[Visit(unit, read.at)] = node
         self._join(exits, node, "flow")
         return node
 

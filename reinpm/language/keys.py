@@ -1,12 +1,12 @@
 """Spell answer keys, and tell which ones some walk of a program could ask."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 
 from reinpm.language.tree import Call, Field
 from reinpm.language.units import Unit
 from scopes.walks import reachable
-
-MAX_ENTRIES = 64
 
 # A function, as it is entered with these parameters given.
 Entered = tuple[Unit, frozenset[str]]
@@ -18,13 +18,16 @@ def key_of(prefix: str, label: str, entry: int, name: str) -> str:
 
 
 class Keys:
-    """The keys of the runs that start at one function."""
+    """The keys of the runs that start at one function, or at any that `others` gives."""
 
-    def __init__(self, entry: Unit) -> None:
-        self._entry = entry
-        self._start = frozenset({(entry, frozenset[str]())})
+    def __init__(self, entry: Unit, others: Callable[[], Iterable[Unit]] = tuple) -> None:
+        self._entry, self._others = entry, others
         self._reached: dict[frozenset[Entered], Mapping[str, list[Entered]]] = {}
         self._asked: dict[Entered, Mapping[str, Field]] = {}
+
+    @cached_property
+    def _start(self) -> frozenset[Entered]:
+        return frozenset((unit, frozenset()) for unit in (self._entry, *self._others()))
 
     def fields(self, key: str) -> list[tuple[Field, Unit]]:
         """What a key could answer: nothing, one field, or one in each copy of a program."""
@@ -50,7 +53,7 @@ class Keys:
         return list(dict.fromkeys(keys))
 
     def _inside(self, awaits: list[str]) -> frozenset[Entered]:
-        starts = self._start if len(awaits) < MAX_ENTRIES else frozenset()
+        starts = self._start
         for key in awaits:
             label, _, name = key.rpartition(".")
             entered = self.entered(starts, label)
@@ -59,12 +62,15 @@ class Keys:
 
     def entered(self, starts: frozenset[Entered], numbered: str) -> list[Entered]:
         label, mark, number = numbered.partition("#")
-        if mark and number not in map(str, range(2, MAX_ENTRIES + 1)):
+        if mark and not re.fullmatch("[2-9]|[1-9][0-9]{1,17}", number):
             return []
         entered = self.reach(starts).get(label, [])
         for _ in range(int(number or 1) - 1):
             onward = frozenset(callee for unit, _ in entered for callee in hand_offs(unit))
-            entered = self.reach(onward).get(label, [])
+            before, entered = entered, self.reach(onward).get(label, [])
+            # Each round leaves the same ways in or fewer, so once none is lost, none will be.
+            if len(entered) == len(before):
+                break
         return entered
 
     def reach(self, starts: frozenset[Entered]) -> Mapping[str, list[Entered]]:

@@ -1,132 +1,99 @@
 """Give the next step of a checked program for the answers so far. Pure: it keeps nothing."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
 
 from reinpm.base import codes
 from reinpm.base.errors import listed, nearest
 from reinpm.base.hints import Hints
-from reinpm.language.answers import Asked, Unfit, Value, accept, as_object, describe
-from reinpm.language.evaluator import Budget, Frame, HandOff, Needs, Said
-from reinpm.language.keys import MAX_ENTRIES, Keys, key_of
-from reinpm.language.steps import Done, Failed, Question, Request, Step, StepError
-from reinpm.language.tree import Field
+from reinpm.language.answers import Unfit, Value, accept, as_object
+from reinpm.language.evaluator import Visit
+from reinpm.language.keys import Keys
+from reinpm.language.steps import Failed, Step, StepError
 from reinpm.language.units import Unit
+from reinpm.language.walk import Walk, accepted
 
 
 def step(
-    entry: Unit, inputs: Mapping[str, object], answers: Mapping[str, object], hints: Hints
+    entry: Unit,
+    inputs: Mapping[str, object],
+    answers: Mapping[str, object],
+    hints: Hints,
+    keys: Keys | None = None,
 ) -> Step:
-    """The question, request, final instruction or error that these answers lead to."""
-    walk = _Walk(entry, answers)
+    """The question, request, final instruction or error that these answers lead to.
+
+    An answer off the path must fit one of `keys`; by default, those that `entry` leads to.
+    """
+    answers = dict(sorted(answers.items()))
+    walk = None
+    following: Step
     try:
-        walk.check_answers(hints)
-        return walk.start(_checked_inputs(entry, inputs, hints))
+        walk = Walk(entry, checked_inputs(entry, inputs, hints), answers)
+        following = walk.advance()
     except StepError as error:
-        return Failed(error, walk.answers, walk.trace)
+        following = Failed(error, walk.answers if walk else answers, walk.trace if walk else [])
+    unread = {key: value for key, value in answers.items() if not (walk and key in walk.read)}
+    try:
+        checked = dict(_checked_answers(entry, unread, keys or Keys(entry), hints))
+    except StepError as error:
+        return Failed(error, following.answers)
+    return following._replace(answers={**following.answers, **checked})
 
 
 def opening(entry: Unit) -> Step | None:
     """The first step, with `<name>` standing for each input; None if it takes more to tell."""
     try:
-        return _Walk(entry, {}).start({name: f"<{name}>" for name in entry.inputs})
+        return Walk(entry, {name: f"<{name}>" for name in entry.inputs}, {}).advance()
     except StepError:
         return None
 
 
-class _Walk:
-    def __init__(self, entry: Unit, answers: Mapping[str, object]) -> None:
-        self.entry = entry
-        self.answers = dict(answers)
-        self.trace: list[str] = []
+def trail(entry: Unit, inputs: Mapping[str, Value], answers: Mapping[str, object]) -> list[Visit]:
+    """Each place that sound answers lead through, inside the `await`s that are answered too."""
+    visits: list[Visit] = []
+    walk = Walk(entry, inputs, {}, visits)
+    while (waiting := walk.advance()).kind != "done":
+        innermost_first = (waiting.key, *reversed(walk.awaited_keys))
+        key = next((key for key in innermost_first if key in answers), None)
+        if key is None:
+            break
+        walk.give(key, answers[key])
+    return visits
 
-    def check_answers(self, hints: Hints) -> None:
-        keys = Keys(self.entry)
-        for key, given in self.answers.items():
-            fields = keys.fields(key)
-            if not fields:
-                raise self._unknown(key, keys.beside(key), hints)
-            errors = []
-            for field, unit in fields:
-                try:
-                    _accepted(key, given, field, unit)
-                except StepError as error:
-                    errors.append(error)
-                else:
-                    self.answers[key] = as_object(given) if field.type.kind == "struct" else given
-                    break
-            else:
-                raise min(errors, key=str)
 
-    def start(self, inputs: Mapping[str, Value]) -> Step:
-        work: Said | HandOff = HandOff(self.entry, inputs)
-        budget, prefix = Budget(), ""
-        entries: dict[str, int] = {}
-        # The innermost `await` with no answer. The walk never returns from it, so no stack.
-        awaiting: tuple[str, str, Asked] | None = None
-        while isinstance(work, HandOff):
-            unit = work.unit
-            label = self._enter(unit)
-            entries[label] = entries.get(label, 0) + 1
-            stem = key_of(prefix, label, entries[label], "")
-            frame = Frame(unit, work.arguments, partial(self._answer, stem, unit), budget)
+def _checked_answers(
+    entry: Unit, answers: Mapping[str, object], keys: Keys, hints: Hints
+) -> Iterator[tuple[str, object]]:
+    for key, given in answers.items():
+        fields = keys.fields(key)
+        if not fields:
+            raise _unknown(entry, key, keys.beside(key), hints)
+        errors = []
+        for field, unit in fields:
             try:
-                work, answer = frame.run()
-            except Needs as needs:
-                key, asked = stem + needs.field.name, describe(needs.field, unit)
-                return Question(key, label, asked, _folder(unit), self.answers, self.trace)
-            if answer:
-                key = stem + answer.name
-                awaiting = key, label, describe(answer, unit)
-                if isinstance(work, Said):
-                    return Request(
-                        *awaiting, work.text, _folder(work.unit), self.answers, self.trace
-                    )
-                prefix, entries = f"{key}>", {}
-        if awaiting is None:
-            return Done(work.text, _folder(work.unit), self.answers, self.trace)
-        instruction = f"{work.text}\n\nThen answer `{awaiting[0]}` with the result."
-        return Request(*awaiting, instruction, _folder(work.unit), self.answers, self.trace)
-
-    def _enter(self, unit: Unit) -> str:
-        label = unit.label(self.entry)
-        if len(self.trace) == MAX_ENTRIES:
-            message = f"entering `{label}` takes the run past the limit of {MAX_ENTRIES} functions"
-            raise StepError(
-                codes.LIMIT_EXCEEDED,
-                message,
-                "end the retries, or mend the cycle that `rein check` shows",
-            )
-        self.trace.append(label)
-        return label
-
-    def _answer(self, stem: str, unit: Unit, field: Field) -> Value | None:
-        key = stem + field.name
-        return _accepted(key, self.answers[key], field, unit) if key in self.answers else None
-
-    def _unknown(self, key: str, known: list[str], hints: Hints) -> StepError:
-        name = key.removeprefix(f"{self.entry.name}.")
-        if name in self.entry.inputs:
-            hint = f"give it with {hints.input.format(name=name, value='<value>')}"
-            return StepError(codes.KEY_UNKNOWN, f"`{name}` is an input", hint, key)
-        keys = f"its keys are {listed(known)}" if known else "it asks nothing"
-        guess = nearest(key, known[:1000])
-        return StepError(codes.KEY_UNKNOWN, f"this program never asks `{key}`; {keys}", guess, key)
+                accepted(key, given, field, unit)
+            except StepError as error:
+                errors.append(error)
+            else:
+                yield key, as_object(given) if field.type.kind == "struct" else given
+                break
+        else:
+            raise min(errors, key=str)
 
 
-def _folder(unit: Unit) -> str | None:
-    return unit.origin.folder if unit.origin else None
+def _unknown(entry: Unit, key: str, known: list[str], hints: Hints) -> StepError:
+    name = key.removeprefix(f"{entry.name}.")
+    if name in entry.inputs:
+        hint = f"give it with {hints.input.format(name=name, value='<value>')}"
+        return StepError(codes.KEY_UNKNOWN, f"`{name}` is an input", hint, key)
+    keys = f"its keys are {listed(known)}" if known else "it asks nothing"
+    guess = nearest(key, known[:1000])
+    return StepError(codes.KEY_UNKNOWN, f"this program never asks `{key}`; {keys}", guess, key)
 
 
-def _accepted(key: str, given: object, field: Field, unit: Unit) -> Value:
-    try:
-        return accept(given, field, unit)
-    except Unfit as unfit:
-        raise StepError(codes.ANSWER_INVALID, f"`{key}` {unfit}", key=key) from None
-
-
-def _checked_inputs(entry: Unit, given: Mapping[str, object], hints: Hints) -> dict[str, Value]:
-    unknown = [name for name in given if name not in entry.inputs]
+def checked_inputs(entry: Unit, given: Mapping[str, object], hints: Hints) -> dict[str, Value]:
+    """The value of each input of a function. Raises `StepError`."""
+    unknown = [name for name in sorted(given) if name not in entry.inputs]
     missing = [name for name in entry.inputs if name not in given]
     if unknown or missing:
         fault = f"has no input {listed(unknown, 'or')}" if unknown else f"needs {listed(missing)}"

@@ -24,6 +24,7 @@ class Question(NamedTuple):
     answers: Answers
     trace: Sequence[str]
     ships_files: bool = False  # whether `program_dir` holds more than the program's own text
+    digest: str | None = None  # of the texts of the closure
     kind: Literal["question"] = "question"
 
     def to_json(self) -> dict[str, Any]:
@@ -42,6 +43,7 @@ class Request(NamedTuple):
     answers: Answers
     trace: Sequence[str]
     ships_files: bool = False
+    digest: str | None = None
     kind: Literal["request"] = "request"
 
     def to_json(self) -> dict[str, Any]:
@@ -63,6 +65,7 @@ class Done(NamedTuple):
     answers: Answers
     trace: Sequence[str]
     ships_files: bool = False
+    digest: str | None = None
     kind: Literal["done"] = "done"
 
     def to_json(self) -> dict[str, Any]:
@@ -110,5 +113,8 @@ class StepError(ReinError):
 
 
 def _json(step: Step, **fields: Any) -> dict[str, Any]:
-    walked = {"answers": dict(step.answers), "trace": list(step.trace)}
+    if step.kind != "error" and step.digest:
+        fields["digest"] = step.digest
+    answers = {key: step.answers[key] for key in sorted(step.answers)}
+    walked = {"answers": answers, "trace": list(step.trace)}
     return {"version": PROTOCOL_VERSION, "kind": step.kind, **fields, **walked}

@@ -1,6 +1,8 @@
 """The only way to get a program that can be stepped: through the gate."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reinpm.analysis.gate import Examination, not_an_entry
@@ -11,8 +13,11 @@ from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.hints import FLAG_HINTS, Hints
 from reinpm.language import stepper
+from reinpm.language.keys import Keys
 from reinpm.language.steps import Failed, Step, StepError
+from reinpm.language.units import Unit
 from resolver.binding import Copy
+from resolver.closure import ProgramFile, entry_of
 from scopes.catalog import Program
 
 if TYPE_CHECKING:
@@ -28,6 +33,28 @@ class Runnable:
             raise Refusal(examination.program.name, examination.failures)
         self.examination, self.entry = examination, entry
 
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any text of the closure, and not with its place, source or version."""
+        from hashlib import sha256
+
+        closure, parses = self.examination.closure, self.examination.gate.parses
+        numbers = {copy: number for number, copy in enumerate(closure.copies)}
+        texts = [
+            (numbers[function.copy], function.name, parsed.lines.text)
+            for function in closure.functions
+            if (parsed := parses.parsed(function))
+        ]
+        return sha256(json.dumps(texts).encode()).hexdigest()[:16]
+
+    @cached_property
+    def keys(self) -> Keys:
+        """Those that it takes. Started at another function, it takes all of its program's."""
+        start = self.examination.start
+        if start == entry_of(start.copy):
+            return Keys(self.entry)
+        return Keys(self.entry, self._all_functions)
+
     def step(
         self, inputs: Mapping[str, object], answers: Mapping[str, object], hints: Hints = FLAG_HINTS
     ) -> Step:
@@ -35,16 +62,22 @@ class Runnable:
         if self.entry.template:
             fault = not_an_entry(self.entry)
             return Failed(StepError(codes.ENTRY_INVALID, fault.message, fault.fix), answers)
-        step = stepper.step(self.entry, inputs, answers, hints)
-        if step.kind != "error" and self._ships_files(step.program_dir):
-            return step._replace(ships_files=True)
-        return step
+        step = stepper.step(self.entry, inputs, answers, hints, self.keys)
+        if step.kind == "error":
+            return step
+        return step._replace(ships_files=self._ships_files(step.program_dir), digest=self.digest)
 
     def evaluate(self, values: Mapping[str, object]) -> "Evaluation":
         """Run the entry function alone, and follow no hand-off."""
         from reinpm.language.inspection import evaluate
 
         return evaluate(self.entry, values)
+
+    def _all_functions(self) -> Iterator[Unit]:
+        gate, copy = self.examination.gate, self.examination.start.copy
+        files = [ProgramFile(copy, name) for name in gate.parses.names(copy)]
+        gate.connect(gate.walker.closure(files, bounded=False))
+        return filter(None, map(gate.loader.unit, files))
 
     def _ships_files(self, folder: str | None) -> bool:
         copies = self.examination.closure.copies

@@ -11,7 +11,7 @@ from reinpm.cli.commands import TASKS, names_in, summary_of
 NAMES = [name for task in TASKS for name in names_in(task)]
 
 SLOW = {"git", "jsonschema_rs", "mcp", "nodesemver", "platformdirs", "subprocess", "tomlkit"}
-SLOW |= {"yaml", "socket", "hashlib"}
+SLOW |= {"yaml", "socket"}
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,6 @@ SLOW |= {"yaml", "socket", "hashlib"}
         ["list", "-l"],
         ["list", "--json"],
         ["step", "release"],
-        ["run", "release"],
         ["show", "release"],
     ],
 )

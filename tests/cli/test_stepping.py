@@ -11,10 +11,11 @@ RELEASE = ("release", "--input", "version=2.0.0")
 
 
 def test_step_prints_a_question_a_hint_and_the_trace(examples):
+    digest = examples.rein("step", *RELEASE, "--json").json["digest"]
     assert examples.rein("step", *RELEASE)[:2] == (
         2,
         "question: main.green: boolean - Does the test suite pass on the default branch?\n"
-        "hint: run it again with --answer main.green=<value>\n"
+        f"hint: run it again with --answer main.green=<value> --expect {digest}\n"
         "trace: main\n",
     )
 

@@ -27,7 +27,7 @@ def walk(program, seed, inputs=INPUTS):
         steps.append(program.step(inputs, {**step["answers"], step["key"]: value}))
         if len(steps) == 25:
             break
-    return [step | {"program_dir": None} for step in steps]
+    return [step | {"program_dir": None, "digest": None} for step in steps]
 
 
 @pytest.mark.parametrize("spelling", ["at", "import"])
@@ -43,7 +43,7 @@ def test_every_walk_ends_in_a_step_or_a_stated_limit(tmp_path):
         program = runnable(tmp_path / str(seed), generate(seed, "at"))
         for run in range(3):
             last = walk(program, run)[-1]
-            assert last["kind"] != "error" or "past the limit" in last["message"], seed
+            assert last["kind"] != "error" or "would never end" in last["message"], seed
             ends.add(last["kind"])
     assert {"done", "error"} <= ends
 

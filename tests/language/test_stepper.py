@@ -1,10 +1,15 @@
 """The step protocol: keys, traces, texts and the checks of answers and inputs."""
 
+import json
+from itertools import permutations
+
 import pytest
 
 from reinpm.language.formats import FORMATS
-from tests.world.in_process import function, runnable
+from reinpm.runs.launch import launch
+from tests.world.in_process import function, runnable, scope_with
 
+BOTH = ["main.a", "main.b"]
 TWO = "interface Two {\n/** A? */ a: boolean\n/** B? */ b: boolean\n}\n"
 TEXT = "/** What? */ text: string"
 RESULT = """interface Result {
@@ -66,15 +71,61 @@ def test_awaits_stack_their_prefixes_and_are_not_walked_once_answered(start, tmp
     assert (step["instruction"], step["trace"]) == ("No.", ["main"])
 
 
-def test_a_retry_asks_again_until_the_limit(start):
+def test_a_retry_asks_again_for_as_long_as_it_is_answered(start):
     program = start(function(asking("passed") + branch("passed", otherwise="@./main")))
-    answers = {}
-    for number in range(1, 65):
-        step = program.step({}, answers)
-        assert step["key"] == ("main.passed" if number == 1 else f"main#{number}.passed")
-        answers[step["key"]] = False
-    assert "limit of 64" in program.step({}, answers)["message"]
+    assert program.step({}, {"main.passed": False})["key"] == "main#2.passed"
+    answers = {"main.passed": False} | {f"main#{n}.passed": False for n in range(2, 10_001)}
+    assert program.step({}, answers)["key"] == "main#10001.passed"
     assert program.step({}, answers | {"main#64.passed": True})["kind"] == "done"
+
+
+def test_a_long_chain_reaches_its_end(start):
+    chain = {f"f{n}": function(f"return @./f{n + 1};", name=f"f{n}") for n in range(200)}
+    step = start(function("return @./f0;"), **chain, f200=function(name="f200")).step({}, {})
+    assert (step["instruction"], len(step["trace"])) == ("Go.", 202)
+
+
+@pytest.mark.parametrize(
+    "again", ["return @./main(text=`${text}!`);", asking("x", "@./main(text=text)") + branch("x")]
+)
+def test_a_walk_that_could_never_end_is_an_error_at_once(start, again):
+    step = start(function(again, TEXT)).step({"text": "a"}, {})
+    assert "would never end" in step["message"]
+    assert step["trace"] == ["main"]
+
+
+def test_a_function_may_be_entered_again_unasked_with_other_arguments(start):
+    flip = function(branch("a", otherwise="@./flip(a=true)"), "/** A? */ a: boolean", name="flip")
+    step = start(function("return @./flip(a=false);"), flip=flip).step({}, {})
+    assert (step["instruction"], step["trace"]) == ("Yes.", ["main", "flip", "flip"])
+
+
+def test_another_entry_takes_any_key_of_its_program(tmp_path):
+    files = {
+        "main.rein": function(branch("a", "@./f"), "/** A? */ a: boolean"),
+        "f.rein": function(branch("b"), "/** B? */ b: boolean", name="f"),
+    }
+    program = launch(*scope_with(tmp_path, files), "f")
+    assert program.step({}, {"main.a": "yes"}).key == "f.b"
+    assert program.step({}, {"main.a": "maybe"}).error.code == "answer-invalid"
+    assert program.step({}, {"main.c": "yes"}).error.code == "key-unknown"
+
+
+@pytest.mark.parametrize("value", ["no", "maybe"])
+def test_the_order_of_the_answers_changes_no_byte(start, value):
+    program = start(function(branch("a && b"), "{ a, b }: Two", head=TWO))
+    one, other = (program.step({}, dict.fromkeys(keys, value)) for keys in permutations(BOTH))
+    assert json.dumps(one) == json.dumps(other)
+    assert list(other["answers"]) == BOTH
+
+
+def test_the_digest_is_of_the_texts_and_not_of_where_they_lie(tmp_path):
+    def digest(place, text, **manifest):
+        files = {"main.rein": function("return @go;"), "package.json": manifest}
+        files["programs/go/main.rein"] = function(f"return `{text}`;")
+        return runnable(tmp_path / place, files).step({}, {})["digest"]
+
+    assert digest("a", "Go.") == digest("b", "Go.", version="2.0.0") != digest("a", "Stop.")
 
 
 @pytest.mark.parametrize(
@@ -116,6 +167,7 @@ def test_inputs_are_all_given_and_stay_text(start):
     assert "text: What?" in program.step({}, {})["message"]
     assert "no input `other`" in program.step({"text": "", "other": ""}, {})["message"]
     assert "--input text=" in program.step({}, {"main.text": "x"})["message"]
+    assert "not UTF-8" in program.step({"text": "caf\udce9"}, {})["message"]
     assert "takes a string" in program.step({"text": 1}, {})["message"]
 
 
@@ -145,8 +197,9 @@ def test_templates_nest_and_add_nothing_to_the_trace(start):
 
 
 def test_a_text_that_doubles_is_refused_at_the_limit(start):
-    program = start(function("return @./main(text=`${text}${text}`);", TEXT))
-    step = program.step({"text": "é"}, {})
+    program = start(function(asking("x") + branch("x", "@./main(text=`${text}${text}`)"), TEXT))
+    answers = {"main.x": True} | {f"main#{n}.x": True for n in range(2, 30)}
+    step = program.step({"text": "é"}, answers)
     assert "1 MiB" in step["message"]
     assert len(step["trace"]) == 20
 

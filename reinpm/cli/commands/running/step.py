@@ -14,7 +14,14 @@ from reinpm.cli.options import program_word
 from reinpm.cli.steps import print_step, read_message
 from reinpm.language.steps import EXIT_CODES, PROTOCOL_VERSION, Step
 
-_REQUEST = {"version": int, "flow": str, "entry": str, "inputs": dict, "answers": dict}
+_REQUEST = {
+    "version": int,
+    "flow": str,
+    "entry": str,
+    "inputs": dict,
+    "answers": dict,
+    "expect": str,
+}
 
 
 @drives(step, "rein step release --input version=1.4.0 --answer main.ready=yes", roots=True)
@@ -38,6 +45,8 @@ def _request(typed: dict[str, Any]) -> dict[str, Any]:
     if (version := request.pop("version", PROTOCOL_VERSION)) != PROTOCOL_VERSION:
         message = f"the request is for protocol version {version}"
         raise ReinError(codes.USAGE, message, f"send version {PROTOCOL_VERSION}")
+    if typed["expect"] and request.setdefault("expect", typed["expect"]) != typed["expect"]:
+        raise ReinError(codes.USAGE, "`expect` is given two values", "give it once")
     if "flow" in request:
         # The request's `flow` takes the place of `--flow`, and of no other way.
         other = None if (typed["name"] or "").startswith("@") else typed["name"]
