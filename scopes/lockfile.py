@@ -1,67 +1,531 @@
-"""Read a `pnpm-lock.yaml`: what each name is locked to, and which names two of them differ on."""
+"""The structure of `pnpm-lock.yaml`: read it, take parts of it, join them, and write it again.
+
+pnpm writes one sorted entry for each package. Entries are kept as text and read when asked for,
+since a YAML parser takes longer over a large scope than all the rest of an install.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from scopes.walks import backward, reachable
 
 LOCK_FILE = "pnpm-lock.yaml"
+SECTIONS = ("dependencies", "devDependencies", "optionalDependencies")
+LINK = "link:"
 
-_COMMIT = r"(?<![0-9a-f])[0-9a-f]{40}(?![0-9a-f])"
+_HEADER = """\
+lockfileVersion: '9.0'
+
+settings:
+  autoInstallPeers: false
+  excludeLinksFromLockfile: false
+"""
+_ROOT = re.compile(r"\n {6}(\S.*):\n {8}specifier: (.*)\n {8}version: (.*)")
+_BINDING = re.compile(r"(?m)^ {6}('.*?'|[^\s'-].*?): (.+)")
+_PEERS = re.compile(r"\n {4}peerDependencies:((?:\n {6}.*)+)")
+_RESOLUTION = re.compile(r"\n {4}resolution: \{(.*)\}")
+_INTEGRITY = re.compile(r"integrity: [^,}]*")
+_FLOW_FIELD = re.compile(r"(\w+): ('(?:[^']|'')*'|[^,]*)")
+_CONFLICT = re.compile(r"(?ms)^<{7}.*?\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7}.*?(?:\n|\Z)")
+_NOT_PLAIN = re.compile(
+    r"""[\s?:,\[\]{}#&*!|=>'"%@`-]|(?:[+.]?\d[\d_]*\.?\d*(?:e\d+)?|true|false|null|~|)\Z"""
+)
+_LONGEST_KEY = 1024  # YAML writes a longer one as `? key`
+
+
+class Root(NamedTuple):
+    """A name of the project's own `package.json`."""
+
+    section: str
+    specifier: str
+    reference: str  # a version, a key, or `link:` and a path
+
+
+class Package(NamedTuple):
+    """What the lock file says of one package. Paths are read from the project."""
+
+    name: str
+    version: str | None
+    peers: frozenset[str]
+    deprecated: str | None
+    integrity: str | None
+    tarball: str | None
+    directory: str | None  # the source of a copied folder
+    repo: str | None
+    commit: str | None
+    path: str | None  # the folder in `repo`
+
+    @property
+    def local_source(self) -> str | None:
+        """The folder or tarball on this machine that it is copied from."""
+        if self.tarball and self.tarball.startswith("file:"):
+            return self.tarball.removeprefix("file:")
+        return self.directory
 
 
 class Lock:
-    """A parsed lock file. One that cannot be parsed raises ValueError."""
+    """A lock file. A *key* names one package with one choice of peers."""
 
-    def __init__(self, text: bytes) -> None:
-        import yaml
+    def __init__(
+        self,
+        roots: Mapping[str, Root] | None = None,
+        packages: Mapping[str, str] | None = None,
+        snapshots: Mapping[str, str] | None = None,
+        header: str = _HEADER,
+        preamble: str = "",
+    ) -> None:
+        self.roots = roots or {}
+        self.header = header  # the format's version, and the settings that it was resolved under
+        self._packages, self._snapshots = packages or {}, snapshots or {}
+        self._preamble = preamble  # pnpm may put a document about its own version first
 
-        try:
-            # pnpm may put a document about its own version before the project's.
-            *_, document = yaml.load_all(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-            project = document["importers"]["."]
-            direct = project.get("dependencies", {})
-            packages = document.get("packages", {})
-            self.specs = {name: str(entry["specifier"]) for name, entry in direct.items()}
-            bound = {**project.get("devDependencies", {}), **direct}
-            self._roots = {name: _key(name, entry["version"]) for name, entry in bound.items()}
-            self._nodes = {
-                key: _node(packages.get(_less_peers(key), {}), snapshot)
-                for key, snapshot in document.get("snapshots", {}).items()
-            }
-        except (yaml.YAMLError, AttributeError, KeyError, TypeError, RecursionError) as error:
-            raise ValueError("not a lock file of pnpm") from error
+    @classmethod
+    def parse(cls, data: bytes) -> "Lock":
+        """No bytes are an empty lock file. Raises ValueError for what is none."""
+        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        if not text.strip():
+            return cls()
+        if has_conflict(data):
+            raise ValueError("a lock file in conflict")
+        before, divider, document = text.rpartition("\n---\n")
+        if "\nimporters:\n\n  .:" not in document:
+            document = _in_pnpms_layout(document)
+        header, *parts = re.split(r"\n(importers|packages|snapshots|time):(?=\n)", document)
+        bodies = dict(zip(parts[::2], parts[1::2], strict=True))
+        if "importers" not in bodies or not re.search(r"(?m)^lockfileVersion: '?9", header):
+            raise ValueError("not a lock file of pnpm 9 or later")
+        return cls(
+            _roots(_entries(bodies["importers"]).get(".", "")),
+            _entries(bodies.get("packages", "")),
+            _entries(bodies.get("snapshots", "")),
+            header,
+            before + divider,
+        )
+
+    @classmethod
+    def parse_conflict(cls, data: bytes) -> "Lock":
+        """Both sides of a merge conflict together, for pnpm to choose from."""
+        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        ours, theirs = (cls.parse(_CONFLICT.sub(side, text).encode()) for side in (r"\1", r"\2"))
+        return ours._with(
+            {**ours.roots, **theirs.roots},
+            {**ours._packages, **theirs._packages},
+            {**ours._snapshots, **theirs._snapshots},
+        )
+
+    def to_bytes(self) -> bytes:
+        """The text that pnpm itself would write."""
+        project = []
+        for section in SECTIONS:
+            names = sorted(name for name, root in self.roots.items() if root.section == section)
+            if names:
+                project.append(f"\n    {section}:")
+                project += (_root_text(name, self.roots[name]) for name in names)
+        parts = [self._preamble, self.header, "\nimporters:\n\n  .:", *(project or [" {}"]), "\n"]
+        for title, entries in (("packages", self._packages), ("snapshots", self._snapshots)):
+            if entries:
+                parts.append(f"\n{title}:\n")
+                parts += (_entry_text(key, entries[key]) for key in sorted(entries))
+        return "".join(parts).encode()
+
+    # Reading
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._snapshots and self.less_peers(key) in self._packages
+
+    @property
+    def specs(self) -> dict[str, str]:
+        return {name: root.specifier for name, root in self.roots.items()}
+
+    @property
+    def installs_peers(self) -> bool:
+        """Whether plain pnpm locked it, and so took the project's peers for dependencies."""
+        return "autoInstallPeers: true" in self.header
+
+    def key_of(self, name: str) -> str | None:
+        """The package that a name of the project stands for; None for a link, or no such name."""
+        root = self.roots.get(name)
+        if root is None or root.reference.startswith(LINK):
+            return None
+        return self._key(name, root.reference)
+
+    def commit_of(self, name: str) -> str | None:
+        """The commit that a name of the project is locked to."""
+        key = self.key_of(name)
+        return self.package(key).commit if key else None
+
+    def bindings(self, key: str | None) -> dict[str, str]:
+        """The key that each name stands for in a package, or with None in the project."""
+        references = self._references(key).items()
+        return {name: self._key(name, to) for name, to in references if not to.startswith(LINK)}
+
+    def links(self, key: str | None) -> dict[str, str]:
+        """As `bindings`, for the names that stand for a folder: the path of each."""
+        references = self._references(key).items()
+        return {name: to.removeprefix(LINK) for name, to in references if to.startswith(LINK)}
+
+    def closure(self, names: Iterable[str]) -> list[str]:
+        """The keys that some names of the project lead to, nearest first."""
+        return list(reachable(filter(None, map(self.key_of, names)), self._needs))
+
+    def names_reaching(self, keys: Iterable[str]) -> set[str]:
+        """The names of the project that lead to any of some keys."""
+        keys = list(keys)
+        if not keys:
+            return set()
+        reaching = set(reachable(keys, backward(self._snapshots, self._needs)))
+        return {name for name in self.roots if self.key_of(name) in reaching}
+
+    def package(self, key: str) -> Package:
+        base = self.less_peers(key)
+        body = self._packages.get(base, "")
+        resolution = _resolution(body)
+        split = base.find("@", 1)
+        name, reference = base[:split], base[split + 1 :]
+        archived = re.search(r"[/=]([0-9a-f]{40})(?![0-9a-f])", resolution.get("tarball", ""))
+        return Package(
+            name=name,
+            version=_field(body, "version") or (None if ":" in reference else reference),
+            peers=_peers(body),
+            deprecated=_field(body, "deprecated"),
+            integrity=resolution.get("integrity"),
+            tarball=resolution.get("tarball"),
+            directory=resolution.get("directory"),
+            repo=resolution.get("repo"),
+            commit=resolution.get("commit") or (archived[1] if archived else None),
+            path=resolution.get("path"),
+        )
+
+    def less_peers(self, key: str) -> str:
+        """The part of a key that names the package. A path in it may hold brackets too."""
+        cut = len(key)
+        if key not in self._packages:
+            cut = key.find("(")
+            while cut > 0 and key[:cut] not in self._packages:
+                cut = key.find("(", cut + 1)
+        return key[:cut] if cut > 0 else key
+
+    def content(self, key: str) -> tuple[str, str]:
+        """What is equal for two keys, of any two lock files, that stand for the same files."""
+        base = self.less_peers(key)
+        body = self._packages.get(base, "")
+        if "type: directory" in body:  # no hash pins a folder, but its manifest shows in the entry
+            return base, body + " ".join(sorted(self._references(key).keys() - _peers(body)))
+        # Only some versions of pnpm hash the archive of a commit.
+        hashed = None if "/tar.gz/" in base else _INTEGRITY.search(body)
+        return base, hashed[0] if hashed else ""
+
+    def is_optional(self, key: str) -> bool:
+        return "\n    optional: true" in self._snapshots.get(key, "")
+
+    def peers_wanted(self, keys: Iterable[str]) -> set[str]:
+        """The names that some packages have as peers."""
+        return {name for key in keys for name in _peers(self._packages[self.less_peers(key)])}
+
+    def wanting(self, peers: Collection[str]) -> list[str]:
+        """The keys of the packages that have one of some names as a peer."""
+        bases = {key for key, body in self._packages.items() if not _peers(body).isdisjoint(peers)}
+        return [key for key in self._snapshots if self.less_peers(key) in bases] if bases else []
+
+    def incomplete(self) -> set[str]:
+        """The names that lead to a key with no entry, as after a merge by hand."""
+        lacking = [key for key in self.closure(self.roots) if key not in self]
+        return self.names_reaching(lacking)
+
+    def addresses(self) -> set[str]:
+        """Each URL in it that names a user."""
+        return set(re.findall(r"[\w+]+://[^/\s]*@[^\s,'}]*", self.to_bytes().decode()))
 
     def moved_since(self, old: "Lock") -> set[str]:
         """The names of `old` that now give other files, by themselves or by a dependency."""
-        changed = (key for key, node in self._nodes.items() if old._nodes.get(key) != node)
-        moved = set(reachable(changed, backward(self._nodes, lambda key: self._nodes[key].needs)))
-        return {n for n, key in old._roots.items() if self._roots.get(n) != key or key in moved}
+
+        def is_changed(key: str) -> bool:
+            was, now = ((lock.content(key), lock.bindings(key)) for lock in (old, self))
+            return key not in old or was != now
+
+        def target(lock: "Lock", name: str) -> str | None:
+            return lock.roots[name].reference if name in lock.roots else None
+
+        moved = self.names_reaching(filter(is_changed, self._snapshots))
+        return {n for n in old.roots if n in moved or target(old, n) != target(self, n)}
+
+    # Deriving
+
+    def only(self, names: Iterable[str]) -> "Lock":
+        """Some names of the project, and what they lead to."""
+        roots = {name: self.roots[name] for name in names if name in self.roots}
+        return self._keeping(roots, self.closure(roots))
+
+    def seed(self, names: Collection[str]) -> "Lock":
+        """As `only`, and the registry's packages of other names too, for pnpm to prefer."""
+        part = self.only(names)
+        others = {key: body for key, body in self._packages.items() if ":" not in key}
+        unbound = dict.fromkeys(others.keys() - part._packages.keys(), " {}")
+        packages, snapshots = {**others, **part._packages}, {**unbound, **part._snapshots}
+        return Lock(part.roots, packages, snapshots, self.header)
+
+    def without(self, keys: Collection[str]) -> "Lock":
+        """Less some packages and the bindings to them, so that pnpm resolves those anew."""
+        roots = {name: root for name, root in self.roots.items() if self.key_of(name) not in keys}
+        return self._keeping(roots, [key for key in self._snapshots if key not in keys])
+
+    def joined(self, resolved: "Lock") -> "Lock":
+        """With the names of another. A package that both hold keeps the bindings that it has."""
+        roots = {**self.roots, **resolved.roots}
+        packages = {**self._packages, **resolved._packages}
+        snapshots = {**resolved._snapshots, **self._snapshots}
+        for key in self._snapshots.keys() & resolved._snapshots.keys():
+            is_required_now = self.is_optional(key) and not resolved.is_optional(key)
+            if is_required_now or self.content(key) != resolved.content(key):
+                snapshots[key] = resolved._snapshots[key]
+        whole = Lock(roots, packages, snapshots, resolved.header, self._preamble)
+        overlap = len(snapshots) < len(self._snapshots) + len(resolved._snapshots)
+        return whole.only(roots) if overlap else whole
+
+    def for_fetching(self, keys: Collection[str]) -> "Lock":
+        """A project that has just these packages. Its names are `p0`, `p1` and so on, in order."""
+        roots = {}
+        for number, key in enumerate(keys):
+            base = self.less_peers(key)
+            reference = base[base.find("@", 1) + 1 :]
+            section = "optionalDependencies" if self.is_optional(key) else "dependencies"
+            specifier = reference if ":" in reference else f"npm:{base}"
+            roots[f"p{number}"] = Root(section, specifier, key)
+        part = self._keeping(roots, keys)
+        return Lock(roots, part._packages, part._snapshots)
+
+    def respecified(self, specs: Mapping[str, str]) -> "Lock":
+        """With other spellings of the specs of some names."""
+        roots = {
+            name: root._replace(specifier=specs.get(name, root.specifier))
+            for name, root in self.roots.items()
+        }
+        return self._with(roots, self._packages, self._snapshots)
+
+    def relocated(self, move: Callable[[str], str]) -> "Lock":
+        """With another path for each local source and link. Specs stay as they are."""
+        local = (key for key in self._packages if "@file:" in key)
+        sources = filter(None, (self.package(key).local_source for key in local))
+        paths = {path: move(path) for path in sources}
+
+        def in_reference(text: str) -> str:
+            if text.startswith(LINK):
+                return LINK + move(text.removeprefix(LINK))
+            first, *rest = text.split("file:")
+            return "file:".join([first, *(_with_path(piece, paths) for piece in rest)])
+
+        def in_resolution(field: str, value: str) -> str:
+            return paths.get(value, value) if field == "directory" else in_reference(value)
+
+        return self._rewritten(in_reference, in_resolution)
+
+    def readdressed(self, addresses: Mapping[str, str]) -> "Lock":
+        """With other addresses for some git repositories."""
+
+        def in_reference(text: str) -> str:
+            for old, new in addresses.items():
+                for spelled in (f"git+{old}#", f"git+https://{old}#"):
+                    text = text.replace(spelled, f"git+{new}#")
+            return text
+
+        def in_resolution(field: str, value: str) -> str:
+            return addresses.get(value, value) if field == "repo" else value
+
+        return self._rewritten(in_reference, in_resolution) if addresses else self
+
+    def _key(self, name: str, reference: str) -> str:
+        """Under an alias, a reference begins with the package's own name."""
+        return reference if reference in self._snapshots else f"{name}@{reference}"
+
+    def _references(self, key: str | None) -> dict[str, str]:
+        if key is None:
+            return {name: root.reference for name, root in self.roots.items()}
+        body = self._snapshots.get(key, " {}")
+        if body == " {}":
+            return {}
+        return {_unquoted(name): _unquoted(to) for name, to in _BINDING.findall(body)}
+
+    def _needs(self, key: str) -> Iterable[str]:
+        return () if self._snapshots.get(key) == " {}" else self.bindings(key).values()
+
+    def _with(
+        self, roots: Mapping[str, Root], packages: Mapping[str, str], snapshots: Mapping[str, str]
+    ) -> "Lock":
+        return Lock(roots, packages, snapshots, self.header, self._preamble)
+
+    def _keeping(self, roots: Mapping[str, Root], keys: Iterable[str]) -> "Lock":
+        """With these packages alone, and no binding to another."""
+        snapshots = {key: self._snapshots[key] for key in keys if key in self._snapshots}
+
+        def binding(line: re.Match[str]) -> str:
+            name, reference = _unquoted(line[1]), _unquoted(line[2])
+            stays = reference.startswith(LINK) or self._key(name, reference) in snapshots
+            return line[0] if stays else ""
+
+        for key, body in snapshots.items():
+            if not all(need in snapshots for need in self._needs(key)):
+                body = re.sub(r"\n(?=\n|\Z)", "", _BINDING.sub(binding, body))
+                snapshots[key] = re.sub(r"\n {4}\w+:(?!\n {6}| )", "", body) or " {}"
+        bases = (self.less_peers(key) for key in snapshots)
+        packages = {base: self._packages[base] for base in bases if base in self._packages}
+        return self._with(roots, packages, snapshots)
+
+    def _rewritten(
+        self, in_reference: Callable[[str], str], in_resolution: Callable[[str, str], str]
+    ) -> "Lock":
+        def binding(line: re.Match[str]) -> str:
+            return f"      {line[1]}: {_quoted(in_reference(_unquoted(line[2])))}"
+
+        def package(body: str) -> str:
+            fields = {name: in_resolution(name, old) for name, old in _resolution(body).items()}
+            if fields == _resolution(body):
+                return body
+            return _RESOLUTION.sub(lambda _: f"\n    resolution: {_flow(fields)}", body)
+
+        return self._with(
+            {n: r._replace(reference=in_reference(r.reference)) for n, r in self.roots.items()},
+            {
+                in_reference(key): package(body) if ":" in key else body
+                for key, body in self._packages.items()
+            },
+            {in_reference(key): _BINDING.sub(binding, s) for key, s in self._snapshots.items()},
+        )
+
+
+def has_conflict(data: bytes) -> bool:
+    """Whether a lock file holds the marks of a merge."""
+    return data.startswith(b"<<<<<<<") or b"\n<<<<<<<" in data
 
 
 def locked_commit(text: str, name: str) -> str | None:
-    """One name's commit, from text as pnpm writes it: far quicker than parsing the whole."""
-    entry = re.search(rf"\n {{6}}'?{re.escape(name)}'?:\r?\n.*\n {{8}}version: (.*)", text)
-    commits = re.findall(_COMMIT, _less_peers(entry[1])) if entry else []
-    return commits[-1] if commits else None
+    """One name's commit."""
+    return lock_in(text.encode("latin-1")).commit_of(name)
 
 
-class _Node(NamedTuple):
-    content: str | None  # what pins the files, where the key does not
-    needs: frozenset[str]
+def lock_in(data: bytes) -> Lock:
+    """The lock file in some bytes; an empty one if they hold anything else."""
+    try:
+        return Lock.parse(data)
+    except ValueError:
+        return Lock()
 
 
-def _node(package: Mapping[str, Any], snapshot: Mapping[str, Any]) -> _Node:
-    needs = {**snapshot.get("dependencies", {}), **snapshot.get("optionalDependencies", {})}
-    keys = frozenset(_key(name, version) for name, version in needs.items())
-    return _Node(package.get("resolution", {}).get("integrity"), keys)
+def _entries(section: str) -> dict[str, str]:
+    """The text after the colon of each key."""
+    entries = {}
+    for entry in re.split(r"\n+  (?=[^ :\n])", section.rstrip("\n"))[1:]:
+        head, newline, rest = entry.partition("\n")
+        if head.endswith(":"):
+            key, body = head[:-1], newline + rest
+        elif head.endswith(": {}"):
+            key, body = head[:-4], " {}"
+        elif head.startswith("? ") and rest.startswith("  : "):
+            key, body = head[2:], " {}" if rest == "  : {}" else f"\n    {rest[4:]}"
+        else:
+            raise ValueError("not a lock file of pnpm")
+        entries[_unquoted(key)] = body
+    return entries
 
 
-def _key(name: str, version: str) -> str:
-    """The key of a snapshot. Under an alias, the version begins with the package's own name."""
-    return version if re.match(r"@|[^:(@]+@", version) else f"{name}@{version}"
+def _entry_text(key: str, body: str) -> str:
+    key = _quoted(key)
+    if len(key) > _LONGEST_KEY:
+        return f"\n  ? {key}\n  : {body.lstrip()}\n"
+    return f"\n  {key}:{body}\n"
 
 
-def _less_peers(key: str) -> str:
-    return key.partition("(")[0]
+def _roots(project: str) -> dict[str, Root]:
+    _, *parts = re.split(r"\n {4}(\w+):(?=\n)", project)
+    return {
+        _unquoted(name): Root(section, _unquoted(specifier), _unquoted(reference))
+        for section, body in zip(parts[::2], parts[1::2], strict=True)
+        if section in SECTIONS
+        for name, specifier, reference in _ROOT.findall(body)
+    }
+
+
+def _root_text(name: str, root: Root) -> str:
+    return (
+        f"\n      {_quoted(name)}:"
+        f"\n        specifier: {_quoted(root.specifier)}"
+        f"\n        version: {_quoted(root.reference)}"
+    )
+
+
+def _resolution(body: str) -> dict[str, str]:
+    found = _RESOLUTION.search(body)
+    fields = _FLOW_FIELD.findall(found[1]) if found else []
+    return {name: _unquoted(value) for name, value in fields}
+
+
+def _peers(body: str) -> frozenset[str]:
+    found = _PEERS.search(body) if "peerDependencies" in body else None
+    entries = _BINDING.findall(found[1]) if found else []
+    return frozenset(_unquoted(name) for name, _ in entries)
+
+
+def _field(body: str, name: str) -> str | None:
+    found = re.search(rf"\n {{4}}{name}: (.*(?:\n+ {{6}}.*)*)", body)
+    return _unquoted(found[1]) if found else None
+
+
+def _with_path(text: str, paths: Mapping[str, str]) -> str:
+    """A text that may begin with one of some paths, and go on with peers."""
+    ends = [len(text), *(bracket.start() for bracket in re.finditer(r"[()]", text))]
+    end = max((end for end in ends if text[:end] in paths), default=None)
+    return text if end is None else paths[text[:end]] + text[end:]
+
+
+def _unquoted(scalar: str) -> str:
+    if scalar[:1] not in "'\"|>" or not scalar:
+        return scalar
+    if scalar[0] == "'":
+        return scalar[1:-1].replace("''", "'")
+    return str(_yaml(scalar))
+
+
+def _quoted(text: str, in_flow: bool = False) -> str:
+    if not text.isprintable():
+        import json
+
+        return json.dumps(text, ensure_ascii=False)
+    is_plain = not (_NOT_PLAIN.match(text) or ": " in text or " #" in text or text[-1] in ": ")
+    if is_plain and not (in_flow and re.search(r"[,\[\]{}]", text)):
+        return text
+    return "'{}'".format(text.replace("'", "''"))
+
+
+def _flow(fields: Mapping[str, str]) -> str:
+    spelled = (f"{k}: {v if v == 'true' else _quoted(v, in_flow=True)}" for k, v in fields.items())
+    return f"{{{', '.join(spelled)}}}"
+
+
+def _yaml(text: str) -> Any:
+    import yaml
+
+    try:
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError("not YAML") from error
+
+
+def _in_pnpms_layout(document: str) -> str:
+    """A lock file that a formatter has rewritten, as pnpm lays it out."""
+
+    def block(value: Any, indent: str) -> str:
+        if isinstance(value, str):
+            return f" {value if value in ('true', 'false') else _quoted(value)}"
+        if isinstance(value, list):
+            return "".join(f"\n{indent}- {_quoted(item)}" for item in value) or " []"
+        lines = (
+            f"\n{indent}{_quoted(key)}:"
+            + (f" {_flow(inner)}" if key == "resolution" else block(inner, f"{indent}  "))
+            for key, inner in value.items()
+        )
+        return "".join(lines) or " {}"
+
+    try:
+        return "\n".join(f"{key}:{block(value, '  ')}\n" for key, value in _yaml(document).items())
+    except (AttributeError, TypeError) as error:
+        raise ValueError("not a lock file of pnpm") from error

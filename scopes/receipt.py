@@ -44,7 +44,7 @@ def drifted_programs(project: str) -> frozenset[str]:
     old_specs, new_specs = (specs_in(m, "devDependencies") | specs_in(m) for m, _ in (then, now))
     drifted = {name for name, spec in old_specs.items() if new_specs.get(name) != spec}
     try:
-        return frozenset(drifted | Lock(now[1]).moved_since(Lock(then[1])))
+        return frozenset(drifted | Lock.parse(now[1]).moved_since(Lock.parse(then[1])))
     except ValueError:
         return frozenset(old_specs)
 

@@ -67,7 +67,7 @@ class Inventory:
         with suppress(OSError, ValueError):
             with open(f"{self.project}/node_modules/.pnpm/lock.yaml", "rb") as file:
                 lock = file.read()
-            specs = Lock(lock).specs
+            specs = Lock.parse(lock).specs
             write_file(f"{project}/{LOCK_FILE}", lock)
             self.specs, self.lock = specs, lock
         write_specs(project, specs)
