@@ -8,6 +8,7 @@ from scopes.files import Unreadable, check_no_conflict, read_object
 
 SKILL_FILE = "SKILL.md"
 MAX_FRONT_MATTER = 32 << 10
+MAX_NAME, MAX_DESCRIPTION = 64, 1024  # by the specification
 
 # `rein skills` leaves this in each folder that it writes to: the record of what it put there.
 OFFERED_RECORD = ".rein-offered.json"

@@ -16,7 +16,7 @@ from scopes.catalog import Program
 from scopes.files import Unreadable, read_text
 from scopes.manifest import Manifest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # a bundle with no skill in it is still written as format 1
 MAX_BUNDLE_BYTES = 64 << 20
 
 # Lines of the bundle's own start with the mark. A source line that does gets `|` before it.
@@ -40,11 +40,16 @@ def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str
         head |= {"folder": copy.folder} if keep_folders else {}
         sections[copy] = ["", f"{_MARK}program {to_json(head)}"]
     for function in closure.functions:
-        if parsed := parses.parsed(function):
+        if function.copy.program.manifest.kind == "skill":
+            # As JSON strings, its lines stay exact whatever is done to the bundle's line ends.
+            exact = map(to_json, (parses.text(function) or "").split("\n"))
+            sections[function.copy] += [f"{_MARK}file {function.file}", *exact]
+        elif parsed := parses.parsed(function):
             lines = parsed.lines.text.removesuffix("\n").split("\n")
-            sections[function.copy] += [f"{_MARK}file {function.name}.rein", *map(_quoted, lines)]
+            sections[function.copy] += [f"{_MARK}file {function.file}", *map(_quoted, lines)]
     body = [line for section in sections.values() for line in section][1:]
-    return "\n".join([f"{BUNDLE_HEAD}{FORMAT_VERSION}", *body, _END, ""])
+    has_skill = any(copy.program.manifest.kind == "skill" for copy in numbers)
+    return "\n".join([f"{BUNDLE_HEAD}{FORMAT_VERSION if has_skill else 1}", *body, _END, ""])
 
 
 def is_bundle(path: str) -> bool:
@@ -64,7 +69,7 @@ def read_bundle(text: str, path: str) -> Copy:
     """The first program of a bundle, with each of its names bound inside the bundle."""
     first, *lines = text.replace("\r\n", "\n").rstrip().split("\n")
     version = first.removeprefix(BUNDLE_HEAD)
-    if version != str(FORMAT_VERSION):
+    if version not in ("1", str(FORMAT_VERSION)):
         raise newer_format(f"{path} is a bundle", version, FORMAT_VERSION)
     try:
         sections = list(_sections(lines))
@@ -126,5 +131,11 @@ def _copy(head: dict[str, Any], files: dict[str, list[str]], path: str) -> Copy:
     copy = Copy(Program(name, f"{path}/{name}", manifest), f"{path}/{int(head['copy'])}")
     copy.source = Source("copy", str(head["source"]))
     copy.folder = str(head.get("folder") or os.path.dirname(path))
-    copy.files = {file: "\n".join([*lines, ""]) for file, lines in files.items()}
+    copy.files = {file: _text(file, lines) for file, lines in files.items()}
     return copy
+
+
+def _text(file: str, lines: list[str]) -> str:
+    if file.endswith(".rein"):
+        return "\n".join([*lines, ""])
+    return "\n".join(json.loads(line) for line in lines if line)

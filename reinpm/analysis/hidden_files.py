@@ -1,16 +1,61 @@
 """Find hidden text in the files that a program ships: an agent may be told to read any of them."""
 
+import codecs
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reinpm.language.diagnostics import Diagnostic
 from reinpm.language.hidden_text import hidden_text
+from resolver.findings import Finding
 
 # Text that was taken from a PDF or a terminal is full of these. They spell nothing.
 _STRAY = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]"
+# A picture holds one hidden character by chance, but never three in a row.
+_RUN_IN_BINARY = r"[\u200b-\u202e\u2060-\u2069\ufe00-\ufe0f\U000e0000-\U000e01ef]{3,}"
+_ASCII = bytes(range(128))
+_BLOCK, _OVERLAP = 8 << 20, 64
 
 
 def hidden_in_prose(text: str) -> Iterator[Diagnostic]:
     """The tag characters, direction overrides and invisible runs of a text that is not code."""
-    if not text.isascii():
+    # Most of any text is ASCII, and the little that is left tells quickly if there is a case.
+    rest = text.encode(errors="replace").translate(None, _ASCII).decode()
+    if "\U0001f3f4" in rest or any(hidden_text(rest, "")):
         yield from hidden_text(re.sub(_STRAY, " ", text), "this line")
+
+
+def hidden_in_files(program: str, root: str, files: Iterable[str]) -> Iterator[Finding]:
+    """The first hidden text in each of a program's files. Links are not followed."""
+    for file in files:
+        path = f"{root}/{file}"
+        if os.path.islink(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+            continue
+        lines_before = 0
+        for text in _readings(path):
+            if found := next(hidden_in_prose(text), None):
+                at, fault = found
+                line = lines_before + text.count("\n", 0, at) + 1
+                yield Finding(fault, program, root, file, line, at - text.rfind("\n", 0, at))
+                break
+            lines_before += text.count("\n")
+
+
+def _readings(path: str) -> Iterator[str]:
+    """What a reader could take from a file, a block at a time."""
+    with open(path, "rb") as file:
+        block = file.read(_BLOCK)
+        if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            yield _legible(block.decode("utf-16", "replace"))
+        while len(block) == _BLOCK:
+            yield _legible(block.decode(errors="replace"))
+            block = block[-_OVERLAP:] + file.read(_BLOCK - _OVERLAP)
+        if not block.isascii():
+            yield _legible(block.decode(errors="replace"))
+
+
+def _legible(text: str) -> str:
+    """A text whole, though it has a few bad bytes. Of a binary file, what chance cannot explain."""
+    if text.count("\ufffd") <= max(16, len(text) // 20):
+        return text
+    return "\n".join(re.findall(_RUN_IN_BINARY, text))

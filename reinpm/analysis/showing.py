@@ -1,20 +1,23 @@
 """Gather a program's manifests and source files for reading."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TypedDict
 
 from reinpm.analysis.listing import description_of, scope_of
 from reinpm.analysis.parses import TOO_MANY_FILES
-from reinpm.analysis.program_files import MAX_FILES
+from reinpm.analysis.program_files import MAX_FILES, shipped_files
 from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
-from reinpm.base.text import one_line
+from reinpm.base.text import escaped, one_line
 from resolver.binding import Copy
 from resolver.closure import ProgramFile, entry_of
 from resolver.identity import without_credentials
 from scopes.catalog import Program
 from scopes.files import Unreadable
+from scopes.manifest import Kind
+
+_MOST_NAMED = 1000
 
 
 class ShownFile(TypedDict):
@@ -24,6 +27,7 @@ class ShownFile(TypedDict):
 
 class Shown(TypedDict):
     name: str
+    kind: Kind
     version: str | None
     description: str
     scope: str
@@ -33,11 +37,12 @@ class Shown(TypedDict):
     dependencies: dict[str, str]
     peers: dict[str, str]
     warning: str | None
+    other_files: list[str]  # all that it ships beside `files`
     files: list[ShownFile]
 
 
 def show(workspace: Workspace, located: Program | Copy) -> Shown:
-    """A program's manifest, and the text of each `.rein` file, entry first."""
+    """A program's manifest and the text of its code, entry first, with nothing hidden in them."""
     gate = workspace.gate
     copy = gate.copy_of(located)
     program, manifest, entry = copy.program, copy.program.manifest, entry_of(copy)
@@ -51,13 +56,14 @@ def show(workspace: Workspace, located: Program | Copy) -> Shown:
     if len(names) > MAX_FILES:
         raise ReinError(codes.LIMIT_EXCEEDED, TOO_MANY_FILES.message, TOO_MANY_FILES.fix)
     texts = {
-        name: _text(workspace, copy, name)
+        ProgramFile(copy, name).file: _text(workspace, copy, name)
         for name in sorted(names, key=lambda n: (n != entry.name, n))
     }
     return {
-        "name": program.name,
-        "version": manifest.version,
-        "description": description_of(workspace, program),
+        "name": escaped(program.name),
+        "kind": manifest.kind,
+        "version": manifest.version and escaped(manifest.version),
+        "description": escaped(description_of(workspace, program).replace("\r\n", "\n")),
         "scope": scope_of(program),
         "source": copy.source.identity if copy.source else None,
         "path": copy.folder,
@@ -65,7 +71,12 @@ def show(workspace: Workspace, located: Program | Copy) -> Shown:
         "dependencies": _public(manifest.dependencies),
         "peers": _public(manifest.peers),
         "warning": program.warning,
-        "files": [{"file": f"{n}.rein", "text": t} for n, t in texts.items() if t is not None],
+        "other_files": _other_files(copy, texts),
+        "files": [
+            {"file": escaped(file), "text": escaped(text)}
+            for file, text in texts.items()
+            if text is not None
+        ],
     }
 
 
@@ -75,15 +86,25 @@ def as_text(shown: Shown) -> str:
     for key, value in shown.items():
         if isinstance(value, dict):
             value = ", ".join(f"{name} {spec}" for name, spec in value.items())
+        if key == "other_files":
+            value = ", ".join(shown["other_files"])
         if value and key != "files":
-            lines.append(f"{key + ':':14}{one_line(str(value))}")
+            lines.append(f"{key.replace('_', ' ') + ':':14}{one_line(str(value))}")
     for file in shown["files"]:
         lines += ["", f"==> {one_line(file['file'])} <==", file["text"].rstrip("\n")]
     return "\n".join(lines)
 
 
+def _other_files(copy: Copy, shown: Container[str]) -> list[str]:
+    if copy.files is not None or copy.program.lone:
+        return []
+    files = [escaped(file) for file in shipped_files(copy.place) if file not in shown]
+    more = len(files) - _MOST_NAMED
+    return [*files[:_MOST_NAMED], f"and {more:,} more"] if more > 0 else files
+
+
 def _public(bindings: Mapping[str, str]) -> dict[str, str]:
-    return {name: without_credentials(spec) for name, spec in bindings.items()}
+    return {name: escaped(without_credentials(spec)) for name, spec in bindings.items()}
 
 
 def _text(workspace: Workspace, copy: Copy, name: str) -> str | None:

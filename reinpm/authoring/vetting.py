@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from reinpm.analysis.named_files import names
 from reinpm.analysis.program_files import scripts_in, shipped_files
 from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.workspace import without_scopes
@@ -62,7 +63,9 @@ def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
             codes.SECRET_EXPOSED, message, 'list what it needs under "files" in package.json'
         )
     left_out = sorted(set(shipped_files(program.path)) - set(shipped))
-    if needed := list(_needed(program, packed, left_out)):
+    # The gate would miss neither the settings nor what a text tells to use.
+    needed = [file for file in left_out if file in (program.manifest.entry, "rein.json")]
+    if needed := sorted({*needed, *_named(program, packed, left_out)}):
         raise ReinError(
             codes.NOT_PUBLISHABLE,
             f"cannot publish: the release needs {listed(needed)}, left out of it",
@@ -87,21 +90,30 @@ def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
         reporter.notice(f"it has {counted(warnings, 'warning')}; see `rein check`")
 
 
-def _needed(program: Program, packed: Program, left_out: list[str]) -> Iterator[str]:
-    """The files left out that the gate would not miss: settings, and what a text tells to use."""
+def check_named_files_stay(packed: Program, last: Program) -> None:
+    """Refuse a release that has lost a file of the last one, while a text still names it."""
+    gone = sorted(set(shipped_files(last.path)) - set(shipped_files(packed.path)))
+    if lost := _named(last, packed, [file for file in gone if not file.endswith(".rein")]):
+        raise ReinError(
+            codes.NOT_PUBLISHABLE,
+            f"cannot publish: a text names {listed(lost)}, "
+            f"which {last.manifest.version} shipped and this release does not",
+            "bring it back, or take its path out of the text",
+        )
+
+
+def _named(owner: Program, packed: Program, files: list[str]) -> list[str]:
+    """Those of the owner's files that a text of the release names."""
     texts = "\n".join(_sources(packed))
-    executables = set(scripts_in(program.path))
-    for file in left_out:
-        # A bare name such as CHANGELOG.md more likely means the user's own file.
-        telling = file in executables or "/" in file
-        named = telling and file in texts and re.search(rf"(?<![\w-]){re.escape(file)}\b", texts)
-        if named or file in (program.manifest.entry, "rein.json"):
-            yield file
+    named = [file for file in files if names(texts, file)]
+    scripts = set(scripts_in(owner.path) if named else ())
+    # A bare name such as CHANGELOG.md more likely means the user's own file.
+    return [file for file in named if file in scripts or "/" in file]
 
 
 def _sources(program: Program) -> Iterator[str]:
     for file in shipped_files(program.path):
-        if file.endswith(".rein"):
+        if file.endswith(".rein") or file == program.manifest.entry:
             with suppress(Unreadable):  # the audit reports it
                 yield read_text(os.path.join(program.path, file)) or ""
 

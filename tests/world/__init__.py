@@ -2,7 +2,7 @@
 
 from tests.world.github import GitHub
 from tests.world.machine import Result, World
-from tests.world.programs import calling, program, saying, write
+from tests.world.programs import calling, program, saying, skill, write
 from tests.world.registry import Registry
 from tests.world.server import Server
 
@@ -15,5 +15,6 @@ __all__ = [
     "calling",
     "program",
     "saying",
+    "skill",
     "write",
 ]

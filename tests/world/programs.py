@@ -22,6 +22,13 @@ def program(name, version="1.0.0", *, calls=None, says=None, files=None, **manif
     return {"package.json": package, "main.rein": main, **(files or {})}
 
 
+def skill(name, body=None, *, description=None, files=None, under=""):
+    """The files of an Agent Skill that says its name, perhaps `under` a folder such as `a/b/`."""
+    head = f"---\nname: {name}\ndescription: {description or f'Use it for {name}.'}\n---\n"
+    own = {"SKILL.md": head + (f"Do {name}.\n" if body is None else body), **(files or {})}
+    return {under + path: content for path, content in own.items()}
+
+
 def write(folder, files):
     """Write files: a dict as JSON, a text that starts with `#!` as executable, None to delete."""
     folder.mkdir(parents=True, exist_ok=True)

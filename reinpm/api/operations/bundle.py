@@ -36,7 +36,7 @@ def bundle(
 ) -> Bundled:
     """Write a program and all that it calls as one readable file, which runs by itself.
 
-    Only .rein files go in; any others, such as scripts, are named.
+    Only .rein files and the SKILL.md of skills go in; any others, such as scripts, are named.
     """
     path = context.path(file)
     _check_destination(path)

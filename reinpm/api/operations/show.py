@@ -8,5 +8,5 @@ from reinpm.api.parameters import ProgramWord
 
 @operation("reads")
 def show(context: Context, name: ProgramWord = None) -> showing.Shown:
-    """Give a program's manifest, then each of its .rein files, entry first."""
+    """Give a program's manifest, the names of its other files, and its code, entry first."""
     return context.on(name, showing.show)

@@ -1,0 +1,75 @@
+"""Find the files that a program's texts name, and that it does not have."""
+
+import os
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from reinpm.language.diagnostics import Diagnostic
+from resolver.findings import Fault, rule
+
+FILE_NAMED = rule(
+    "file-named",
+    "review",
+    "A text names a file of the program's own, or a skill links to one, and it is not there.",
+)
+
+_PATH = r"(?<![\w./@~$}:-])(?:\./)?((?:[\w-][\w.-]*/)+[\w.-]*\w\.[A-Za-z]\w{0,4})(?![\w/*$-])"
+_OWN_FOLDER = r"(?i)\bprogram(?:['\u2019]s)?(?:\s+own)?[\s_](?:folder|dir)"
+_SENTENCE = r"(?s).+?(?:[.!?](?=\s)|\n\s*\n|(?<!\\)`|\Z)"
+_NOT_TEXT = r"(?m)^[ \t]*(?://|import\b).*"
+
+_CODE = r"(?ms)^[ \t>]*(`{3,}|~{3,})[^\n]*\n.*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)|``[^\n]*?``|`[^`\n]*`"
+_LINK = r"\]\((?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,500}))(?: +\"[^\"\n]*\")?\)"
+# An address, a path from the root, or a placeholder for the reader to fill in.
+_NOT_A_FILE = r"^[A-Za-z][\w+.-]*:|^[/~]|[{}<>$*\[\]…]|\.\.\.|^[^./]*$"
+
+
+def names(text: str, file: str) -> bool:
+    """Whether a text holds a file's path as a word of its own."""
+    return file in text and bool(re.search(rf"(?<![\w-]){re.escape(file)}\b", text))
+
+
+def missing_from_flow(source: str, home: str) -> Iterator[Diagnostic]:
+    """The paths in a `.rein` file that are surely the program's own, and lead to nothing.
+
+    Most paths in a text are the user's. One is taken for the program's if its sentence speaks of
+    the program's folder, or if the program has the folder that would hold it.
+    """
+    if not re.search(_PATH, source):
+        return
+    for sentence in re.finditer(_SENTENCE, _blanked(_NOT_TEXT, source)):
+        for path in re.finditer(_PATH, sentence[0]):
+            file = path[1]
+            if os.path.exists(f"{home}/{file}"):
+                continue
+            if re.search(_OWN_FOLDER, sentence[0]) or _has_folder_for(home, file):
+                yield sentence.start() + path.start(1), _missing("this text names", file)
+
+
+def missing_from_skill(text: str, home: str) -> Iterator[Diagnostic]:
+    """The relative links of a skill that lead to nothing. Those in code are only examples."""
+    for link in re.finditer(_LINK, _blanked(_CODE, text)) if "](" in text else ():
+        file = re.split("[#?]", link[1] or link[2])[0]
+        if re.search(_NOT_A_FILE, file):
+            continue
+        if not any(os.path.exists(f"{home}/{each}") for each in (file, unquote(file))):
+            yield link.start() + 2, _missing("this links to", file)
+
+
+def _has_folder_for(home: str, file: str) -> bool:
+    """A folder that holds functions is the program's for another reason."""
+    try:
+        beside = os.listdir(os.path.dirname(f"{home}/{file}"))
+    except OSError:
+        return False
+    return not any(name.endswith(".rein") for name in beside)
+
+
+def _blanked(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda match: " " * len(match[0]), text)
+
+
+def _missing(subject: str, file: str) -> Fault:
+    message = f"{subject} {file}, which the program does not have"
+    return Fault(FILE_NAMED, message, file, "no file", "add the file, or correct the path")

@@ -1,0 +1,46 @@
+"""Hold a skill's front matter to the Agent Skills specification. Unknown keys are fine."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from resolver.findings import Fault, rule
+from scopes.skill import MAX_DESCRIPTION, MAX_NAME, Field
+
+SKILL_FORMAT = rule(
+    "skill-format", "review", "A skill's front matter departs from the Agent Skills specification."
+)
+
+_LONGEST = {"name": MAX_NAME, "description": MAX_DESCRIPTION, "compatibility": 500}
+_TEXTS = ("license", "compatibility", "allowed-tools")
+
+
+def departures(fields: Mapping[str, Field], home: str | None) -> Iterator[tuple[int, Fault]]:
+    """Each departure, by its line. `home` is None where the author did not name the folder."""
+    yield from _of_name(fields.get("name"), home)
+    for key, field in fields.items():
+        if key in _TEXTS and not field.text:
+            fix = "write it as one text, with spaces between its parts, or leave it out"
+            found = "empty" if field.text == "" else "a list or a map"
+            yield field.line, Fault(SKILL_FORMAT, f"`{key}` is {found}", "a text", found, fix)
+        elif key in _LONGEST and (length := len(field.text or "")) > _LONGEST[key]:
+            most = f"{_LONGEST[key]:,}"
+            message = f"`{key}` has {length:,} characters, and agents may refuse more than {most}"
+            yield field.line, Fault(SKILL_FORMAT, message, most, str(length), "shorten it")
+        elif key == "metadata" and not field.is_map_of_texts:
+            message, fix = "`metadata` is not a map of texts", "give each of its keys one text"
+            yield field.line, Fault(SKILL_FORMAT, message, "a map of texts", "another value", fix)
+
+
+def _of_name(field: Field | None, home: str | None) -> Iterator[tuple[int, Fault]]:
+    if field is None or not field.text:
+        message, fix = "the front matter has no `name`", "add `name:`, with the folder's name"
+        yield 1, Fault(SKILL_FORMAT, message, "a name", "none", fix)
+        return
+    name = field.text
+    if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
+        expected = "lower-case letters and digits, with single hyphens between them"
+        message = f"the name `{name}` is not {expected}"
+        yield field.line, Fault(SKILL_FORMAT, message, expected, name, "write it as in `pdf-forms`")
+    elif home is not None and name != (folder := os.path.basename(home)):
+        message = f"the skill is named `{name}`, and its folder `{folder}`"
+        yield field.line, Fault(SKILL_FORMAT, message, folder, name, "give both the same name")
