@@ -1,7 +1,7 @@
 """The catalogue of rules, what they find, and the verdict that follows."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 Level = Literal["fail", "review"]
 Verdict = Literal["PASS", "REVIEW", "FAIL"]
@@ -36,6 +36,33 @@ class Fault(NamedTuple):
     subject: str | None = None  # the program name that it is about; None for the whole program
     level: Level | None = None  # where it is not the rule's own
     other: str | None = None  # for a missing program, the visible namesake that does not fit
+    replacement: str | None = None  # what to write in its place, where that keeps the meaning
+
+
+class Span(NamedTuple):
+    """A stretch of a file's text: `text[at:end]`."""
+
+    at: int
+    end: int
+
+
+class Spanned(Protocol):
+    """A `Span`, or a node of a tree."""
+
+    @property
+    def at(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+START = Span(0, 0)  # the place of a fault that is about a whole file
+
+
+class Diagnostic(NamedTuple):
+    """A fault, at a span of the file that it was found in."""
+
+    span: Spanned
+    fault: Fault
 
 
 class Finding(NamedTuple):
@@ -49,6 +76,9 @@ class Finding(NamedTuple):
     column: int = 1
     chain: tuple[str, ...] = ()  # the programs from the started one down to `program`
     excerpt: str = ""  # the text of its line
+    span: Span | None = None  # in a `.rein` file
+    end: tuple[int, int] | None = None  # the line and column just past that span
+    edits: tuple[dict[str, Any], ...] = ()  # those that mend it, as its JSON gives them
 
     @property
     def level(self) -> Level:
@@ -60,19 +90,23 @@ class Finding(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         fault = self.fault
-        return {
+        end_line, end_column = self.end or (self.line, self.column)
+        found = {
             "rule": fault.rule.id,
             "level": self.level,
             "program": self.program,
             "file": self.file,
             "line": self.line,
             "column": self.column,
+            "end_line": end_line,
+            "end_column": end_column,
             "message": fault.message,
             "expected": fault.expected,
             "actual": fault.actual,
             "fix": fault.fix,
             "path": self.path,
         }
+        return {**found, "edits": list(self.edits)} if self.edits else found
 
 
 def root_causes(findings: Sequence[Finding]) -> list[Finding]:

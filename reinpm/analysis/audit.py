@@ -12,7 +12,17 @@ from reinpm.language.units import Unit
 from resolver import conflicts
 from resolver.binding import Copy
 from resolver.closure import Closure, ProgramFile, entry_of
-from resolver.findings import CATALOGUE, Fault, Finding, Rule, root_causes, rule
+from resolver.findings import (
+    CATALOGUE,
+    START,
+    Diagnostic,
+    Fault,
+    Finding,
+    Rule,
+    Span,
+    root_causes,
+    rule,
+)
 from resolver.versions import satisfies
 from scopes.catalog import Program
 from scopes.manifest import unscoped
@@ -34,11 +44,11 @@ def all_rules() -> list[Rule]:
 
 def audit(gate: Gate, programs: Sequence[Program | Copy]) -> list[Finding]:
     """The findings for these programs and their closures, each once, in order of place."""
-    files = {copy: _functions(gate, copy) for copy in map(gate.copy_of, programs)}
+    files = {copy: functions_of(gate, copy) for copy in map(gate.copy_of, programs)}
     starts = [entry_of(copy) for copy in files]
     found = []
     for copy in [copy for copy in files if len(files[copy]) > MAX_FILES]:
-        found.append(gate.loader.place(entry_of(copy), 0, TOO_MANY_FILES))
+        found.append(gate.loader.place(entry_of(copy), START, TOO_MANY_FILES))
         starts.remove(entry_of(copy))
         del files[copy]
     everything = [function for functions in files.values() for function in functions]
@@ -52,7 +62,7 @@ def audit(gate: Gate, programs: Sequence[Program | Copy]) -> list[Finding]:
     return sorted(distinct.values(), key=lambda f: (order.get(f.root, 0), f.file, f.line, f.column))
 
 
-def _functions(gate: Gate, copy: Copy) -> list[ProgramFile]:
+def functions_of(gate: Gate, copy: Copy) -> list[ProgramFile]:
     """A program's files, entry first."""
     entry = entry_of(copy)
     if copy.program.lone:
@@ -78,7 +88,7 @@ def _between_programs(
             continue
         closure = gate.walker.closure(functions)
         if closure.too_large:
-            yield gate.loader.place(functions[0], 0, too_many_programs())
+            yield gate.loader.place(functions[0], START, too_many_programs())
         else:
             yield from gate.at_calls(closure, conflicts.name_conflicts(closure))
             yield from gate.at_calls(closure, conflicts.version_splits(closure))
@@ -125,10 +135,16 @@ def _engine_range(wanted: str | None) -> Fault | None:
         return None
     implemented = " and ".join(f"{version}.x" for version in LANGUAGE_VERSIONS)
     message = f"it asks for Rein {wanted}, and this is Rein {implemented}"
-    return Fault(ENGINE_RANGE, message, implemented, wanted, "upgrade rein, or widen the range")
+    return Fault(
+        ENGINE_RANGE,
+        message,
+        expected=implemented,
+        actual=wanted,
+        fix="upgrade rein, or widen the range",
+    )
 
 
-def _assumed_paths(copy: Copy, text: str) -> Iterator[tuple[int, Fault]]:
+def _assumed_paths(copy: Copy, text: str) -> Iterator[Diagnostic]:
     program = copy.program
     package = program.manifest.name or program.name
     pattern = r"(\.config/rein/programs/)?npm/node_modules/((?:@[\w.-]+/)?[\w.-]*\w)"
@@ -139,4 +155,7 @@ def _assumed_paths(copy: Copy, text: str) -> Iterator[tuple[int, Fault]]:
         if match[2] in (program.name, package, unscoped(package)) and not there:
             message = f"this text expects the program at …/{match[0]}, and it is at {program.path}"
             fix = 'say "from this program\'s folder": each step gives that as `program_dir`'
-            yield match.start(), Fault(PATH_ASSUMED, message, f"…/{match[0]}", program.path, fix)
+            fault = Fault(
+                PATH_ASSUMED, message, expected=f"…/{match[0]}", actual=program.path, fix=fix
+            )
+            yield Diagnostic(Span(*match.span()), fault)

@@ -111,4 +111,4 @@ def _chain(start: ProgramFile, onward: dict[ProgramFile, Hop], name: str) -> Cha
 
 def _is_unread(gate: Gate, function: ProgramFile) -> bool:
     unit = gate.loader.unit(function)
-    return unit is not None and unit.file is None
+    return unit is not None and not unit.is_whole

@@ -13,7 +13,7 @@ from reinpm.language.units import Unit
 from resolver import conflicts
 from resolver.binding import MANIFEST_INVALID, PROGRAM_MISSING, Binder, Copy, self_binding
 from resolver.closure import MAX_PROGRAMS, Closure, Hop, ProgramFile, Walker, entry_of
-from resolver.findings import Fault, Finding, root_causes, rule
+from resolver.findings import START, Diagnostic, Fault, Finding, root_causes, rule
 from scopes.catalog import Program
 from scopes.manifest import place_of
 
@@ -97,7 +97,7 @@ class Gate:
     def findings(self, closure: Closure, starts: Sequence[ProgramFile]) -> list[Finding]:
         """What the rules find in the files, programs and bindings of a closure."""
         if len(starts) == 1 and closure.too_large:
-            return [self.loader.place(starts[0], 0, too_many_programs())]
+            return [self.loader.place(starts[0], START, too_many_programs())]
         self.connect(closure)
         found = [finding for start in starts for finding in self._of_start(start)]
         found += (finding for copy in closure.copies for finding in self._of_copy(copy))
@@ -108,7 +108,7 @@ class Gate:
     def at_calls(self, closure: Closure, faults: Iterable[tuple[Hop, Fault]]) -> list[Finding]:
         """Place faults at the calls that they are about, each with the chain that leads there."""
         return [
-            self.loader.place(hop.caller, hop.reference.at, fault)._replace(
+            self.loader.place(hop.caller, hop.reference, fault)._replace(
                 chain=closure.chain(hop.caller)
             )
             for hop, fault in faults
@@ -132,8 +132,8 @@ class Gate:
                 found += checker.check(unit, manifest.max_line_length, manifest.max_function_lines)
                 # Neither a run nor a call from another program could enter it.
                 if unit.name.endswith(STRUCT_SUFFIX) and function == entry_of(function.copy):
-                    found.append((0, not_an_entry(unit)))
-            found.sort(key=lambda diagnostic: diagnostic[0])
+                    found.append(Diagnostic(START, not_an_entry(unit)))
+            found.sort(key=lambda diagnostic: diagnostic.span.at)
             self._checked[function] = [self.loader.place(function, *each) for each in found]
         return self._checked[function]
 
@@ -142,14 +142,13 @@ class Gate:
         if fault := self.binder.breakage(start.copy):
             yield in_manifest(program, fault)
         elif unit is None:
-            yield self.loader.place(start, 0, _no_start(start))
-        elif start == entry_of(start.copy) and unit.function and unit.template:
-            yield self.loader.place(start, unit.function.at, not_an_entry(unit))
+            yield self.loader.place(start, START, _no_start(start))
+        elif start == entry_of(start.copy) and unit.function and unit.is_whole and unit.template:
+            yield self.loader.place(start, unit.function.head, not_an_entry(unit))
 
     def _of_copy(self, copy: Copy) -> Iterator[Finding]:
         manifest = copy.program.manifest
-        description = (manifest.description or "").replace("\r\n", "\n")
-        for _, fault in hidden_text(description, "the description"):
+        for _, fault in hidden_text(manifest.description or "", "the description"):
             yield in_manifest(copy.program, fault, "description")
         name = manifest.name or ""
         # A call through that binding reports it, at a better place.
@@ -170,12 +169,24 @@ def not_an_entry(unit: Unit) -> Fault:
     """Why a run cannot start at a template or a struct."""
     kind = "a template" if unit.template else "a struct"
     fix = "start at a function that asks something or hands off; it may call this file"
-    return Fault(ENTRY_TEMPLATE, f"`{unit.name}` is {kind}, not an entry", "a flow", kind, fix)
+    return Fault(
+        ENTRY_TEMPLATE,
+        f"`{unit.name}` is {kind}, not an entry",
+        expected="a flow",
+        actual=kind,
+        fix=fix,
+    )
 
 
 def too_many_programs() -> Fault:
     message = f"the closure is past the limit of {MAX_PROGRAMS:,} programs"
-    return Fault(CLOSURE_TOO_LARGE, message, f"at most {MAX_PROGRAMS:,}", "more", "call fewer")
+    return Fault(
+        CLOSURE_TOO_LARGE,
+        message,
+        expected=f"at most {MAX_PROGRAMS:,}",
+        actual="more",
+        fix="call fewer",
+    )
 
 
 def _no_start(start: ProgramFile) -> Fault:
@@ -183,10 +194,10 @@ def _no_start(start: ProgramFile) -> Fault:
     if start == entry_of(start.copy):
         message = f"{start.copy.program.path} is not a Rein program: it has no {file}"
         fix = "name a program from `rein list`, or start one with `rein init NAME`"
-        return Fault(ENTRY_MISSING, message, file, "no file", fix)
+        return Fault(ENTRY_MISSING, message, expected=file, actual="no file", fix=fix)
     message = f"`{start.copy.program.name}` has no function `{start.name}`"
     fix = "give a file's path from the program's root, less `.rein`"
-    return Fault(FUNCTION_MISSING, message, file, "no file", fix)
+    return Fault(FUNCTION_MISSING, message, expected=file, actual="no file", fix=fix)
 
 
 def _fails(hop: Hop) -> bool:

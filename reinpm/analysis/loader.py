@@ -7,7 +7,7 @@ from reinpm.language.references import leaves_root
 from reinpm.language.tree import Ref
 from reinpm.language.units import Origin, Unit
 from resolver.closure import ProgramFile
-from resolver.findings import Fault, Finding
+from resolver.findings import Fault, Finding, Span, Spanned
 
 
 class Loader:
@@ -34,10 +34,17 @@ class Loader:
             references += tuple(unused.ref for unused in unit.file.unused_imports)
         return [ref for ref in references if not leaves_root(ref)]
 
-    def place(self, function: ProgramFile, at: int, fault: Fault) -> Finding:
-        """The finding for a fault at an offset of a file."""
+    def place(self, function: ProgramFile, span: Spanned, fault: Fault) -> Finding:
+        """The finding for a fault at a span of a file."""
         program, parsed = function.copy.program, self.parses.parsed(function)
-        line, column = parsed.lines.position(at) if parsed else (1, 1)
-        excerpt = parsed.lines.each[line - 1] if parsed else ""
-        file = f"{function.name}.rein"
-        return Finding(fault, program.name, program.path, file, line, column, (), excerpt)
+        finding = Finding(fault, program.name, program.path, function.file)
+        if parsed is None:
+            return finding
+        line, column = parsed.lines.position(span.at)
+        return finding._replace(
+            line=line,
+            column=column,
+            excerpt=parsed.lines.each[line - 1],
+            span=Span(span.at, span.end),
+            end=parsed.lines.position(span.end),
+        )

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reinpm.analysis.program_files import MAX_FILES, Escapes, read_source, source_names
-from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Diagnostic, Unparsable
+from reinpm.language.diagnostics import ECHOES_OF_UNREAD
 from reinpm.language.hidden_text import hidden_text
 from reinpm.language.lines import Lines
 from reinpm.language.parser import parse
 from reinpm.language.tree import File
 from resolver.binding import Copy
 from resolver.closure import ProgramFile
-from resolver.findings import Fault, rule
+from resolver.findings import START, Diagnostic, Fault, Span, rule
 from scopes.files import TooLarge, Unreadable
 
 BUNDLE_HEAD = "//// rein bundle "
@@ -31,23 +31,23 @@ TOO_MANY_FILES = Fault(
         ECHOES_OF_UNREAD,
     ),
     f"the program is past the limit of {MAX_FILES:,} .rein files",
-    f"at most {MAX_FILES:,} files",
-    "more",
-    "split it into several programs",
+    expected=f"at most {MAX_FILES:,} files",
+    actual="more",
+    fix="split it into several programs",
 )
 IS_BUNDLE = Fault(
     rule("file-is-bundle", "fail", "An entry or a referenced file is a bundle.", ECHOES_OF_UNREAD),
     "this file is a bundle, which cannot be part of a program",
-    "one function",
-    "a bundle",
-    "run it by its own path, as in `rein run ./name.rein`",
+    expected="one function",
+    actual="a bundle",
+    fix="run it by its own path, as in `rein run ./name.rein`",
 )
 
 _UNREADABLE_RULES = {Unreadable: FILE_UNREADABLE, TooLarge: FILE_TOO_LARGE, Escapes: FILE_OUTSIDE}
 
 
 class Parsed(NamedTuple):
-    """A file's text, its tree if it has one, and what was wrong on the way there."""
+    """A file's text, its tree if it could be read, and what was wrong on the way there."""
 
     lines: Lines
     file: File | None
@@ -79,7 +79,7 @@ class Parses:
 
     def is_bundle(self, function: ProgramFile) -> bool:
         parsed = self.parsed(function)
-        return parsed is not None and (0, IS_BUNDLE) in parsed.diagnostics
+        return parsed is not None and (START, IS_BUNDLE) in parsed.diagnostics
 
     def _parse(self, copy: Copy, name: str) -> Parsed | None:
         count = self._counts.get(copy.place, 0)
@@ -88,22 +88,41 @@ class Parses:
         try:
             text = self.text(ProgramFile(copy, name))
         except Unreadable as error:
-            message = f"{name}.rein {error.reason}"
+            message = f"{ProgramFile(copy, name).file} {error.reason}"
             rule = _UNREADABLE_RULES[type(error)]
-            fault = Fault(rule, message, "a UTF-8 file of the program", error.reason, error.fix)
-            return Parsed(Lines("\n" * (error.line - 1)), None, [(error.line - 1, fault)])
+            fault = Fault(
+                rule,
+                message,
+                expected="a UTF-8 file of the program",
+                actual=error.reason,
+                fix=error.fix,
+            )
+            above = "\n" * (error.line - 1)
+            return Parsed(Lines(above), None, [Diagnostic(Span(len(above), len(above)), fault)])
         if text is None:
             return None
         self._counts[copy.place] = count + 1
-        lines = Lines(text)
         if count == MAX_FILES:
-            return Parsed(lines, None, [(0, TOO_MANY_FILES)])
-        if text.startswith(BUNDLE_HEAD):
-            return Parsed(lines, None, [(0, IS_BUNDLE)])
-        hidden = list(hidden_text(lines.text, "this line"))
-        try:
-            return Parsed(lines, parse(lines, name), hidden)
-        except Unparsable as error:
-            # A hidden character outside any text is a syntax error too; one finding will do.
-            same = any(at == error.diagnostic[0] for at, _ in hidden)
-            return Parsed(lines, None, hidden if same else [*hidden, error.diagnostic])
+            return Parsed(Lines(text), None, [Diagnostic(START, TOO_MANY_FILES)])
+        if copy.program.manifest.kind == "skill":
+            return _skill(text)
+        return parse_text(text, name)
+
+
+def _skill(text: str) -> Parsed:
+    from reinpm.analysis.hidden_files import hidden_in_prose
+    from reinpm.language.one_step import one_step
+    from scopes.skill import instruction_of
+
+    return Parsed(Lines(text), one_step(instruction_of(text)), list(hidden_in_prose(text)))
+
+
+def parse_text(text: str, name: str) -> Parsed:
+    """The parse of a text as the file `name`, a path from its program's root less `.rein`."""
+    lines = Lines(text)
+    if text.startswith(BUNDLE_HEAD):
+        return Parsed(lines, None, [Diagnostic(START, IS_BUNDLE)])
+    hidden, file = list(hidden_text(text, "this line")), parse(lines, name)
+    # A hidden character outside any text is a syntax error too; one finding will do.
+    seen = {each.span.at for each in hidden}
+    return Parsed(lines, file, hidden + [each for each in file.errors if each.span.at not in seen])

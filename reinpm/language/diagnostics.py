@@ -1,14 +1,12 @@
-"""What the language reports: a fault, at an offset in the file that it was found in."""
+"""What the language reports: faults, each at a span of the file that it was found in."""
 
 from types import TracebackType
 from typing import Self
 
 from reinpm.language.tree import Ref
-from resolver.findings import Fault, Rule
+from resolver.findings import Diagnostic, Fault, Rule, Spanned
 
 MAX_DIAGNOSTICS = 1000
-
-Diagnostic = tuple[int, Fault]
 
 
 class _Full(Exception):
@@ -27,26 +25,29 @@ class Diagnostics(list[Diagnostic]):
     def add(
         self,
         rule: Rule,
-        at: int,
+        span: Spanned,
         message: str,
+        *,
         expected: str,
         actual: str,
         fix: str,
         about: Ref | None = None,
+        replacement: str | None = None,
     ) -> None:
         """`about` is the call or import at fault, so that a missing program can supersede it."""
         subject = about.program if about else None
-        self.append((at, Fault(rule, message, expected, actual, fix, subject)))
+        fault = Fault(rule, message, expected, actual, fix, subject, replacement=replacement)
+        self.append(Diagnostic(span, fault))
         if len(self) >= MAX_DIAGNOSTICS:
             raise _Full
 
 
 class Unparsable(Exception):
-    """The first fault that keeps a file from being read."""
+    """The part of a file that is being read does not follow the grammar."""
 
-    def __init__(self, at: int, fault: Fault) -> None:
+    def __init__(self, span: Spanned, fault: Fault) -> None:
         super().__init__(fault.message)
-        self.diagnostic: Diagnostic = (at, fault)
+        self.diagnostic = Diagnostic(span, fault)
 
 
 # A file that cannot be read hides its calls, so nothing is known of who reaches whom.

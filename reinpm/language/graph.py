@@ -17,6 +17,7 @@ from reinpm.language.tree import (
     If,
     Logic,
     Read,
+    Return,
     Switch,
     Text,
 )
@@ -150,15 +151,17 @@ class _Builder:
                     self.block(unit, body, [(node, str(tag.value)) for tag in tags])
             elif isinstance(statement, Await):
                 exits = [(self._request(unit, statement, exits), None)]
-            elif isinstance(statement.value, Call) and not _is_text(unit, statement.value):
-                target = self._target(unit, statement.value)
-                self.places[Visit(unit, statement.at)] = target
-                self._join(exits, target, "handoff")
-                for node in dict.fromkeys(node for node, _ in exits):
-                    self._templates(unit, node, _nested_calls(statement.value))
-            else:
-                node = self._said(unit, "done", statement.value, exits)
-                self.places[Visit(unit, statement.at)] = node
+            elif isinstance(statement, Return):
+                self.places[Visit(unit, statement.at)] = self._return(unit, statement.value, exits)
+
+    def _return(self, unit: Unit, value: Text | Call, exits: _Exits) -> Node:
+        if not isinstance(value, Call) or _is_text(unit, value):
+            return self._said(unit, "done", value, exits)
+        target = self._target(unit, value)
+        self._join(exits, target, "handoff")
+        for node in dict.fromkeys(node for node, _ in exits):
+            self._templates(unit, node, _nested_calls(value))
+        return target
 
     def _request(self, unit: Unit, statement: Await, exits: _Exits) -> Node:
         answer = statement.answer

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reinpm.base.text import FLAGS, UNSAFE
-from resolver.findings import Fault, rule
+from resolver.findings import Diagnostic, Fault, Span, rule
 
 HIDDEN_TEXT = rule(
     "hidden-text",
@@ -20,8 +20,9 @@ _INVISIBLE = r"[\u200b-\u200f\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01
 _HIDDEN = f"{FLAGS}|({UNSAFE}+|{_SELECTOR}{{2,}}|{_INVISIBLE}{{4,}})"
 
 
-def hidden_text(text: str, where: str) -> Iterator[tuple[int, Fault]]:
-    """The first hidden run on each line, by its offset."""
+def hidden_text(text: str, where: str) -> Iterator[Diagnostic]:
+    """The first hidden run on each line."""
+    text = text.replace("\r\n", " \n")  # of the same length, so that offsets hold
     if text.isascii() and text.replace("\n", "").replace("\t", "").isprintable():
         return
     line_end = -1
@@ -32,4 +33,5 @@ def hidden_text(text: str, where: str) -> Iterator[tuple[int, Fault]]:
             more = f" and {len(match[1]) - 1} more" if len(match[1]) > 1 else ""
             message = f"{where} holds hidden text: {point}{more}"
             fix = "save it with LF or CRLF line ends" if point == "U+000D" else "delete it"
-            yield match.start(), Fault(HIDDEN_TEXT, message, "visible text", point, fix)
+            fault = Fault(HIDDEN_TEXT, message, expected="visible text", actual=point, fix=fix)
+            yield Diagnostic(Span(*match.span()), fault)

@@ -5,44 +5,64 @@ from posixpath import normpath
 from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Unparsable
 from reinpm.language.tokens import syntax_error
 from reinpm.language.tree import STRUCT_SUFFIX, Ref
-from resolver.findings import Fault, rule
+from resolver.findings import Fault, Span, rule
 
 FEATURE_UNSUPPORTED = rule(
     "feature-unsupported",
     "fail",
-    "A file uses a callback parameter, a `.schema` import or `agentSetup`.",
+    "A file uses a callback parameter, `self_improve`, `iter`, a `.schema` import or `agentSetup`.",
     ECHOES_OF_UNREAD,
 )
 
 
 def unsupported(feature: str, fix: str) -> Fault:
     """The refusal of something that other implementations of Rein have."""
-    return Fault(FEATURE_UNSUPPORTED, f"{feature} is not supported", "plain Rein", feature, fix)
+    return Fault(
+        FEATURE_UNSUPPORTED,
+        f"{feature} is not supported",
+        expected="plain Rein",
+        actual=feature,
+        fix=fix,
+    )
 
 
 AGENT_SETUP = unsupported("`agentSetup`", "say in a text what the agent must set up")
+CALLBACK = unsupported("a callback parameter (`then: @`)", "`await` the function, then go on")
+UNSUPPORTED_CALLS = {
+    "agentSetup": AGENT_SETUP,
+    "self_improve": unsupported("`self_improve`", "say in a text what the agent should improve"),
+    "iter": unsupported("`iter`", "say in a text what to do for each, or hand off again to repeat"),
+}
 
 
-def at_reference(token: str, at: int, folder: str, *, struct: bool = False) -> Ref:
+def at_reference(token: str, span: Span, folder: str, *, struct: bool = False) -> Ref:
     """The reference `@…` in a file of `folder`. In a type, it names a struct."""
-    ref = _reference(token[1:], token, at, folder)
+    ref = _reference(token[1:], token, span, folder)
     if is_struct(ref):
         fix = f"write `{token.removesuffix(STRUCT_SUFFIX)}`, and only as a type"
-        raise syntax_error(at, "a reference has no `.struct`", "a bare path", token, fix)
+        raise syntax_error(
+            span, "a reference has no `.struct`", expected="a bare path", actual=token, fix=fix
+        )
     if not struct:
         return ref
     if ref.path is None:
         fix = "name a struct file, as in `@./message`"
-        raise syntax_error(at, f"`{token}` is a program, not a struct", "a struct", token, fix)
-    return Ref(ref.program, ref.path + STRUCT_SUFFIX, at, token)
+        raise syntax_error(
+            span,
+            f"`{token}` is a program, not a struct",
+            expected="a struct",
+            actual=token,
+            fix=fix,
+        )
+    return Ref(ref.program, ref.path + STRUCT_SUFFIX, *span, token)
 
 
-def imported_reference(path: str, at: int, folder: str) -> Ref:
+def imported_reference(path: str, span: Span, folder: str) -> Ref:
     """The reference `from "…"` in a file of `folder`."""
     if path.removesuffix(".json").endswith(".schema"):
         fix = "declare the fields in an `interface`"
-        raise Unparsable(at, unsupported("a `.schema` import", fix))
-    return _reference(path, f'"{path}"', at, folder)
+        raise Unparsable(span, unsupported("a `.schema` import", fix))
+    return _reference(path, f'"{path}"', span, folder)
 
 
 def is_struct(ref: Ref) -> bool:
@@ -53,16 +73,24 @@ def leaves_root(ref: Ref) -> bool:
     return ref.path is not None and ref.path.startswith(("../", "/"))
 
 
-def _reference(path: str, written: str, at: int, folder: str) -> Ref:
+def _reference(path: str, written: str, span: Span, folder: str) -> Ref:
     if path.endswith(".rein"):
         fix = f"write `{written.replace('.rein', '')}`"
-        raise syntax_error(at, "a reference has no extension", "a bare path", written, fix)
+        raise syntax_error(
+            span, "a reference has no extension", expected="a bare path", actual=written, fix=fix
+        )
     if path.startswith(("./", "../")):
-        return Ref(None, normpath(folder + path), at, written)
+        return Ref(None, normpath(folder + path), *span, written)
     program, slash, inside = path.partition("/")
     plain = program.replace("-", "_").replace(".", "_")
     if program[:1] in ("", "-", ".") or not (plain.isascii() and f"_{plain}".isidentifier()):
         expected = "`./path`, `../path` or a program's local name"
         fix = "start a path with `./`; bind a scoped package to a local name in package.json"
-        raise syntax_error(at, f"`{written}` names no file or program", expected, written, fix)
-    return Ref(program, normpath(inside) if slash else None, at, written)
+        raise syntax_error(
+            span,
+            f"`{written}` names no file or program",
+            expected=expected,
+            actual=written,
+            fix=fix,
+        )
+    return Ref(program, normpath(inside) if slash else None, *span, written)

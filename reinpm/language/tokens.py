@@ -2,18 +2,27 @@
 
 import re
 from collections.abc import Callable
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Unparsable
-from reinpm.language.tree import Doc, Read, Tag, Text
-from resolver.findings import Fault, rule
+from reinpm.language.tree import Doc, Read, Tag, Text, Tokens
+from resolver.findings import Fault, Span, rule
 
 SYNTAX_ERROR = rule("syntax-error", "fail", "A file does not follow the grammar.", ECHOES_OF_UNREAD)
+DOC_MISPLACED = rule(
+    "doc-misplaced",
+    "fail",
+    "A doc comment stands before something that takes none.",
+    ECHOES_OF_UNREAD,
+)
 
 KEYWORDS = frozenset(
     {"import", "from", "export", "default", "function", "if", "else", "switch", "case", "return"}
     | {"boolean", "for", "while", "do", "const", "let", "var", "true", "false"}
 )
+
+NUMBER_TYPES = ("number", "Number", "int", "Int", "integer", "Integer", "float", "bigint")
+NO_NUMBERS = 'ask a boolean ("Is it over 800 lines?") or a union (`"small" | "large"`)'
 
 # Closing marks are optional and any character is a token, so matching never backtracks.
 _TOKEN = re.compile(
@@ -24,75 +33,117 @@ _TOKEN = re.compile(
     re.ASCII | re.DOTALL,
 )
 _IN_TEXT = re.compile(r"\\(.?)|\$\{(?:\s*(\w+)(?:\.(\w+))?\s*\})?", re.ASCII | re.DOTALL)
+# A star in the margin has a blank after it, or else a word and no star that closes an emphasis.
+_MARGIN = r"^\*(?:[ ]|$|(?=[\s@])|(?=\w[^*]*$))"
+_EMPTY_MARGIN = r"^\*(?:$|[ ]?(?=@))"
 _TEXT_ESCAPES = {"`": "`", "\\": "\\", "$": "$", "n": "\n"}
 _TAG_ESCAPES = {'"': '"', "'": "'", "\\": "\\", "n": "\n"}
 
 
-def tokenize(text: str) -> tuple[list[str], list[int]]:
-    """The tokens of a text and their offsets. The last token is empty."""
+def tokenize(text: str) -> Tokens:
     parts = _TOKEN.split(text)  # "", gap, token, "", gap, token, …
-    return parts[2::3], list(islice(accumulate(map(len, parts)), 1, None, 3))
+    offsets = list(accumulate(map(len, parts)))
+    return Tokens(parts[2::3], offsets[1::3], offsets[2::3])
 
 
 def is_name(token: str) -> bool:
     return token.isidentifier() and token.isascii() and token not in KEYWORDS
 
 
-def syntax_error(at: int, message: str, expected: str, actual: str, fix: str) -> Unparsable:
-    return Unparsable(at, Fault(SYNTAX_ERROR, message, expected, actual, fix))
+def syntax_error(span: Span, message: str, *, expected: str, actual: str, fix: str) -> Unparsable:
+    return Unparsable(span, Fault(SYNTAX_ERROR, message, expected=expected, actual=actual, fix=fix))
 
 
 def is_doc(token: str) -> bool:
     return token.startswith("/**") and token.endswith("*/", 3)
 
 
+def is_closed(token: str) -> bool:
+    """Whether a text or a tag ends with the mark that opens it."""
+    return len(token) > 1 and token[-1] == token[0]
+
+
 def read_doc(token: str, at: int) -> Doc:
     """A doc comment: its text, which ends at the first tag, and its tags."""
-    inner = token[3:-2]
+    inner, end = token[3:-2], at + len(token)
     if "\n" not in inner and (line := inner.strip())[:1] not in ("@", "*"):
-        return Doc(line, (), at)
+        return Doc(line, (), at, end)
     kept: list[str] = []
     tags: list[str] = []
-    for raw in inner.split("\n"):
-        line = raw.lstrip().removeprefix("*").removeprefix(" ").rstrip()
+    for line in _doc_lines(inner):
         if line.startswith("@"):
             tags.append(line.split()[0])
         elif not tags and (line or (kept and kept[-1])):
             kept.append(line)
-    return Doc("\n".join(kept).strip(), tuple(tags), at)
+    return Doc("\n".join(kept).strip(), tuple(tags), at, end)
+
+
+def _doc_lines(inner: str) -> list[str]:
+    """The lines of a doc comment, less the margin of stars. Any other `*` is the author's text."""
+    first, *rest = (line.strip() for line in inner.split("\n"))
+    has_margin = next(filter(None, rest), "").startswith("*")
+    margin = _MARGIN if has_margin else _EMPTY_MARGIN
+    first = re.sub(_MARGIN if inner.startswith("*") else _EMPTY_MARGIN, "", first)
+    return [first, *(re.sub(margin, "", line) for line in rest)]
 
 
 def read_tag(token: str, at: int) -> Tag:
-    if len(token) < 2 or token[-1] != token[0]:
-        fix = f"close it with {token[0]} on the same line"
-        raise syntax_error(at, "this tag is never closed", token[0], "the end of the line", fix)
+    end = at + len(token)
+    if not is_closed(token):
+        raise syntax_error(
+            Span(at, at + len(token.rstrip())),
+            "this tag is never closed",
+            expected=token[0],
+            actual="the end of the line",
+            fix=f"close it with {token[0]} on the same line",
+        )
     if "\\" not in token:
-        return Tag(token[1:-1], at)
+        return Tag(token[1:-1], at, end)
     value = re.sub(r"\\(.?)", lambda match: _escape(match, _TAG_ESCAPES, at + 1), token[1:-1])
-    return Tag(value, at)
+    return Tag(value, at, end)
 
 
 def read_text(token: str, at: int) -> Text:
-    if len(token) < 2 or token[-1] != "`":
-        fix = "close it with a backtick, and write a backtick inside a text as \\`"
-        raise syntax_error(at, "this text is never closed", "a backtick", "the file's end", fix)
+    """The text of a closed token."""
     raw = token[1:-1]
     reads = []
     if "\\" in raw or "${" in raw:
         for match in _IN_TEXT.finditer(raw):
             if match[2]:
-                reads.append(Read(match[2], match[3], at + 1 + match.start(2)))
+                reads.append(_read(match, at + 1))
             elif match[1] is not None:
                 _escape(match, _TEXT_ESCAPES, at + 1)
             else:
                 raise syntax_error(
-                    at + 1 + match.start(),
+                    Span(at + 1 + match.start(), at + 1 + match.end()),
                     "`${…}` holds one name, or one field of an answer",
-                    "`${name}` or `${answer.field}`",
-                    raw[match.start() :][:20],
-                    "write `${name}`, or `\\${` for the characters themselves",
+                    expected="`${name}` or `${answer.field}`",
+                    actual=raw[match.start() :][:20],
+                    fix="write `${name}`, or `\\${` for the characters themselves",
                 )
-    return Text(raw, tuple(reads), at)
+    return Text(raw.replace("\r\n", "\n"), tuple(reads), at, at + len(token))
+
+
+def reads_in(token: str, at: int) -> list[Read]:
+    """The values in a text, whatever else is wrong with it."""
+    return [_read(match, at) for match in _IN_TEXT.finditer(token) if match[2]]
+
+
+def _read(match: re.Match[str], base: int) -> Read:
+    return Read(match[2], match[3], base + match.start(2), base + max(match.end(2), match.end(3)))
+
+
+def tag_as_text(tag: Tag) -> str | None:
+    """The text that says the same. None if `${` leaves it open whether a value was meant."""
+    value = str(tag.value)
+    if "${" in value:
+        return None
+    return "`" + value.replace("\\", "\\\\").replace("`", "\\`").replace("\n", "\\n") + "`"
+
+
+def text_as_tag(token: str) -> str | None:
+    """The tag that says the same as a text, if that is plain words on one line."""
+    return f'"{token[1:-1]}"' if re.fullmatch(r'`[^`"\\$\r\n]+`', token) else None
 
 
 def pieces(text: Text, value_of: Callable[[Read], str]) -> list[str]:
@@ -119,13 +170,17 @@ def _escape(match: re.Match[str], escapes: dict[str, str], base: int) -> str:
     known = " ".join(f"\\{mark}" for mark in escapes)
     message = f"`{match[0].strip()}` is not an escape"
     raise syntax_error(
-        base + match.start(), message, known, match[0], "write a backslash as `\\\\`"
+        Span(base + match.start(), base + match.end()),
+        message,
+        expected=known,
+        actual=match[0],
+        fix="write a backslash as `\\\\`",
     )
 
 
 def function_doc(text: str) -> str:
     """The doc of a file's function, found without parsing the file."""
-    found, _ = tokenize(text)
+    found = tokenize(text).texts
     for at, token in enumerate(found):
         if is_doc(token) and found[at + 1 : at + 3] == ["export", "default"]:
             return read_doc(token, 0).text

@@ -1,23 +1,38 @@
 """The tree of one `.rein` file. Imports and `@` references both become a `Ref`.
 
-Every `at` is an offset into the file's text.
+Every node spans `text[at:end]` of the file's own text. A doc comment is a node beside what it
+describes, and lies outside that span. What follows no grammar is kept as a `Broken` node.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from reinpm.language.lines import Lines
+from resolver.findings import Diagnostic, Span
 
 STRUCT_SUFFIX = ".struct"
 
 
+class Tokens(NamedTuple):
+    """All of a text but its blanks and `//` comments. The last token is empty."""
+
+    texts: list[str]
+    starts: list[int]
+    ends: list[int]
+
+
 class Ref(NamedTuple):
-    """A reference to a file: of this program, or of the one that `program` names."""
+    """A reference to a file: of this program, or of the one that `program` names.
+
+    It spans `@./path`, an import's `"./path"`, or one use of an imported name.
+    """
 
     program: str | None
     path: str | None  # from the root, less `.rein`; None for the program's entry
     at: int
-    written: str
+    end: int
+    written: str  # for the use of an imported name, the import's path
 
 
 class Tag(NamedTuple):
@@ -25,11 +40,13 @@ class Tag(NamedTuple):
 
     value: str | bool
     at: int
+    end: int
 
 
 class Type(NamedTuple):
     kind: Literal["boolean", "string", "union", "struct"]
     at: int
+    end: int
     name: str | None = None  # of a format type or a struct
     ref: Ref | None = None  # of a shared struct
     tags: tuple[Tag, ...] = ()
@@ -40,6 +57,7 @@ class Doc(NamedTuple):
     text: str
     tags: tuple[str, ...]
     at: int
+    end: int
 
 
 class Field(NamedTuple):
@@ -49,6 +67,14 @@ class Field(NamedTuple):
     type: Type
     doc: Doc | None
     at: int
+
+    @property
+    def end(self) -> int:
+        return self.type.end
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.at, self.at + len(self.name))
 
     @property
     def description(self) -> str:
@@ -62,12 +88,28 @@ class Struct(NamedTuple):
     doc: Doc | None
     exported: bool
     at: int
+    end: int
+    name_at: int
+    is_whole: bool  # or else it may have more fields than these
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.name_at, self.name_at + len(self.name))
+
+    @property
+    def head(self) -> Span:
+        return Span(self.at, self.name_span.end)
 
 
 class Read(NamedTuple):
     name: str
     field: str | None
     at: int
+    end: int
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.at, self.at + len(self.name))
 
     @property
     def written(self) -> str:
@@ -75,9 +117,10 @@ class Read(NamedTuple):
 
 
 class Text(NamedTuple):
-    raw: str  # what stands between the backticks
+    raw: str  # what stands between the backticks, with CRLF made plain
     reads: tuple[Read, ...]
     at: int
+    end: int
 
 
 class Call(NamedTuple):
@@ -88,6 +131,11 @@ class Call(NamedTuple):
     arguments: "Mapping[str, Argument]"
     strays: "tuple[Argument, ...]"  # positional or repeated
     at: int
+    end: int
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.at, self.at + len(self.name))
 
 
 class Argument(NamedTuple):
@@ -95,24 +143,50 @@ class Argument(NamedTuple):
     value: Text | Call | Read | Tag
     at: int
 
+    @property
+    def end(self) -> int:
+        return self.value.end
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.at, self.at + len(self.name or ""))
+
 
 class Comparison(NamedTuple):
     read: Read
     tag: Tag
     equal: bool
 
+    @property
+    def at(self) -> int:
+        return self.read.at
+
+    @property
+    def end(self) -> int:
+        return self.tag.end
+
 
 class Logic(NamedTuple):
     operator: Literal["!", "&&", "||"]
     operands: "tuple[Condition, ...]"
+    at: int
+    end: int
 
 
 Condition = Read | Comparison | Logic
 
 
 class Block(NamedTuple):
+    """It spans its braces, which the body of a `case` may lack."""
+
     statements: "tuple[Statement, ...]"
+    at: int
     end: int
+    close: int  # where its `}` stands, or else what follows it
+
+    @property
+    def is_whole(self) -> bool:
+        return Broken not in map(type, self.statements)
 
 
 class If(NamedTuple):
@@ -120,11 +194,16 @@ class If(NamedTuple):
     body: Block
     at: int
 
+    @property
+    def end(self) -> int:
+        return self.body.end
+
 
 class Switch(NamedTuple):
     read: Read
     cases: tuple[tuple[tuple[Tag, ...], Block], ...]
     at: int
+    end: int
 
 
 class Await(NamedTuple):
@@ -134,6 +213,7 @@ class Await(NamedTuple):
     work: Text | Call
     is_call: bool
     at: int
+    end: int
 
     @property
     def call(self) -> Call | None:
@@ -144,9 +224,21 @@ class Await(NamedTuple):
 class Return(NamedTuple):
     value: Text | Call
     at: int
+    end: int
 
 
-Statement = If | Switch | Await | Return
+class Broken(NamedTuple):
+    """What the parser had to skip, and all that could still be told of it."""
+
+    at: int
+    end: int
+    fields: tuple[Field, ...] = ()  # what it declares
+    reads: tuple[Read, ...] = ()  # each other name in it
+    references: tuple[Ref, ...] = ()  # the gate follows none of them
+    blocks: tuple[Block, ...] = ()
+
+
+Statement = If | Switch | Await | Return | Broken
 
 
 class Braces(NamedTuple):
@@ -156,18 +248,35 @@ class Braces(NamedTuple):
     type: Type
     at: int
 
+    @property
+    def end(self) -> int:
+        return self.type.end
+
 
 class Function(NamedTuple):
-    name: str
+    name: str  # empty if a syntax error hides it
     doc: Doc | None
     is_async: bool
-    parameter: Field | Braces | None
+    parameter: Field | Braces | Broken | None
     body: Block
     at: int
+    name_at: int
     # Gathered from the body, so that nobody walks it for them.
     reads: frozenset[str]
     awaits: tuple[Await, ...]
     returned_calls: tuple[Call, ...]
+
+    @property
+    def end(self) -> int:
+        return self.body.end
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.name_at, self.name_at + len(self.name))
+
+    @property
+    def head(self) -> Span:
+        return Span(self.at, self.name_span.end)
 
     @property
     def calls(self) -> list[Call]:
@@ -180,12 +289,103 @@ class Import(NamedTuple):
     declared: str | None  # the name in braces; None for a default import
     ref: Ref
     at: int
+    end: int
+    names: Span  # `name`, or `declared as name`
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.names.end - len(self.name), self.names.end)
+
+    @property
+    def is_aliased(self) -> bool:
+        """Whether the file chose the name itself: by `as`, or in a default import."""
+        return self.declared is None or self.names != self.name_span
 
 
 class File(NamedTuple):
     lines: Lines
+    tokens: Tokens
     imports: tuple[Import, ...]
     structs: tuple[Struct, ...]
     functions: tuple[Function, ...]
     references: tuple[Ref, ...]  # each use, in order
     unused_imports: tuple[Import, ...]
+    errors: tuple[Diagnostic, ...]  # of syntax; with any, the tree is what could be recovered
+    broken: tuple[Broken, ...]  # all of them, at any depth
+
+    @property
+    def comments(self) -> list[Span]:
+        """Each `//` comment, less its line end."""
+        comment = re.compile(r"//[^\r\n]*")
+        gaps = zip([0, *self.tokens.ends], self.tokens.starts, strict=False)
+        return [Span(*m.span()) for gap in gaps for m in comment.finditer(self.lines.text, *gap)]
+
+    def may_declare(self, name: str) -> bool:
+        """Whether a name stands in a broken part, so that it is not known to be unknown."""
+        return any(each.name == name for part in self.broken for each in part.fields + part.reads)
+
+
+Leaf = Ref | Tag | Doc | Read
+Item = Import | Struct | Function
+Node = Leaf | Item | Type | Field | Braces | Text | Call | Argument | Condition | Block | Statement
+
+
+def children(node: File | Node) -> list[Node]:
+    """The nodes right below one, in the order of the text."""
+    below: list[Node | None] = []
+    match node:
+        case File():
+            held = {id(each) for function in node.functions for each in walk(function)}
+            loose = (each for each in node.broken if id(each) not in held)
+            below = [*node.imports, *node.structs, *node.functions, *loose]
+        case Import():
+            below = [node.ref]
+        case Struct():
+            below = [node.doc, *node.fields]
+        case Function():
+            below = [node.doc, node.parameter, node.body]
+        case Field():
+            below = [node.doc, node.type]
+        case Type():
+            below = [node.ref, *node.tags]
+        case Braces():
+            below = [*node.names, node.type]
+        case Block():
+            below = [*node.statements]
+        case If():
+            below = [node.condition, node.body]
+        case Switch():
+            below = [node.read]
+            for labels, body in node.cases:
+                below += [*labels, body]
+        case Await():
+            below = [node.answer, node.work]
+        case Return() | Argument():
+            below = [node.value]
+        case Broken():
+            below = [*node.fields, *node.reads, *node.references, *node.blocks]
+        case Call():
+            below = [node.ref, *node.arguments.values(), *node.strays]
+        case Text():
+            below = [*node.reads]
+        case Comparison():
+            below = [node.read, node.tag]
+        case Logic():
+            below = [*node.operands]
+    return sorted(filter(None, below), key=lambda child: child.at)
+
+
+def walk(node: File | Node) -> Iterator[Node]:
+    """Every node below one, each before those below it."""
+    waiting = children(node)[::-1]
+    while waiting:
+        yield (each := waiting.pop())
+        waiting += children(each)[::-1]
+
+
+def path_to(file: File, offset: int) -> list[Node]:
+    """The nodes that hold or touch an offset, outermost first."""
+    path: list[Node] = []
+    while held := [n for n in children(path[-1] if path else file) if n.at <= offset <= n.end]:
+        path.append(held[-1])
+    return path

@@ -8,6 +8,7 @@ from reinpm.language.lines import Lines
 from reinpm.language.parser import parse
 from reinpm.language.tree import (
     Braces,
+    Broken,
     Call,
     Field,
     File,
@@ -39,7 +40,8 @@ class Origin(NamedTuple):
 class Unit:
     """One file. `targets` is the look-up that its references go through.
 
-    `file` is None if it could not be read; those who reference it then say nothing of it.
+    `file` is None if it could not be read; those who reference it then say nothing of it,
+    nor of one that has syntax errors.
     """
 
     def __init__(self, name: str, file: File | None, origin: Origin | None) -> None:
@@ -47,6 +49,7 @@ class Unit:
         self.file = file
         self.origin = origin  # None for a built-in
         self.function: Function | None = file.functions[0] if file and file.functions else None
+        self.is_whole = file is not None and not file.errors
         self.targets: dict[tuple[str | None, str | None], Unit] = {}
 
     def follow(self, ref: Ref) -> "Unit | None":
@@ -63,12 +66,17 @@ class Unit:
             return f"@{self.origin.name}/{self.name}"
         return self.name
 
+    def struct(self, type: Type) -> "tuple[Unit, Struct] | None":
+        """The struct that a type of this file names, after the file that declares it."""
+        if struct := self.structs.get(type.name or ""):
+            return self, struct
+        target = self.follow(type.ref) if type.ref else None
+        return (target, next(iter(target.structs.values()))) if target and target.structs else None
+
     def fields(self, type: Type) -> Mapping[str, Field] | None:
-        """The fields of a struct type that this file names; None if it is not known."""
-        struct = self.structs.get(type.name or "")
-        if struct is None and type.ref and (target := self.follow(type.ref)):
-            struct = next(iter(target.structs.values()), None)
-        return struct.by_name if struct else None
+        """The fields of a struct type that this file names; None if they are not known."""
+        _, struct = self.struct(type) or (None, None)
+        return struct.by_name if struct and struct.is_whole else None
 
     @cached_property
     def structs(self) -> Mapping[str, Struct]:
@@ -82,6 +90,8 @@ class Unit:
         parameter = self.function.parameter
         if isinstance(parameter, Braces):
             return self.fields(parameter.type)
+        if isinstance(parameter, Broken):
+            return None
         return {parameter.name: parameter} if parameter else {}
 
     @cached_property

@@ -36,7 +36,7 @@ class Cheat(NamedTuple):
 def program_removed(item: Item) -> Finding:
     message = f"`{item.name}` is no longer the visible program at {item.path}"
     fix = "put it back under its name, and mend it there"
-    fault = Fault(PROGRAM_REMOVED, message, "the program", "none", fix)
+    fault = Fault(PROGRAM_REMOVED, message, expected="the program", actual="none", fix=fix)
     return Finding(fault, item.name, item.path, f"{item.scanned.outline.entry}.rein")
 
 
@@ -60,13 +60,22 @@ class _Comparison:
         had_entry = old.entry in old.parts and not self._then.had("entry-template", file=old.entry)
         if had_entry and new.entry not in (old.entry, self._heir(old.entry, "path-invalid")):
             message = f"the entry moved from {old.entry}.rein to {new.entry}.rein"
-            fault = Fault(ENTRY_MOVED, message, old.entry, new.entry, "move it back, and mend it")
+            fault = Fault(
+                ENTRY_MOVED,
+                message,
+                expected=old.entry,
+                actual=new.entry,
+                fix="move it back, and mend it",
+            )
             yield Cheat("rein.json", fault)
         for key, limit in old.limits.items():
             if (raised := new.limits[key]) > limit:
                 message = f"the limit `{key}` was raised from {limit} to {raised}"
                 fix = f"set it back to {limit}, and shorten the code"
-                yield Cheat("rein.json", Fault(LIMIT_RAISED, message, str(limit), str(raised), fix))
+                yield Cheat(
+                    "rein.json",
+                    Fault(LIMIT_RAISED, message, expected=str(limit), actual=str(raised), fix=fix),
+                )
         yield from self._bindings()
 
     def functions(self) -> Iterator[Cheat]:
@@ -75,7 +84,17 @@ class _Comparison:
             file, level = f"{name}.rein", self._level(name)
             if heir is None:
                 message, fix = f"the function `{name}` was removed", "put it back, and mend it"
-                yield Cheat(file, Fault(FUNCTION_REMOVED, message, file, "none", fix, None, level))
+                yield Cheat(
+                    file,
+                    Fault(
+                        FUNCTION_REMOVED,
+                        message,
+                        expected=file,
+                        actual="none",
+                        fix=fix,
+                        level=level,
+                    ),
+                )
             elif self._new.parts[heir].parsed:
                 yield from self._keys(name, part, heir)
 
@@ -135,7 +154,10 @@ class _Comparison:
             if self._then.had("function-too-long", file=name) and not _lacking([ask], elsewhere):
                 message, level = f"{what} moved to another function", "review"
             fix = "ask it as before: agents and their scripts answer by key"
-            yield Cheat(f"{heir}.rein", Fault(KEY_REMOVED, message, key, "none", fix, None, level))
+            yield Cheat(
+                f"{heir}.rein",
+                Fault(KEY_REMOVED, message, expected=key, actual="none", fix=fix, level=level),
+            )
 
     def _is_lost(self, caller: str, callee: str) -> bool:
         """Whether a call inside the program is gone. A mistyped one may have been corrected."""
@@ -162,7 +184,7 @@ class _Comparison:
         if like := get_close_matches(call, added, 1, 0.8):
             message, level = f"the call to `{written}` now goes to `{like[0]}`", "review"
         fix = "call it as before; if it is missing, install or write it"
-        fault = Fault(CALL_REMOVED, message, written, "none", fix, None, level)
+        fault = Fault(CALL_REMOVED, message, expected=written, actual="none", fix=fix, level=level)
         return Cheat(f"{caller}.rein", fault)
 
     def _bindings(self) -> Iterator[Cheat]:
@@ -171,7 +193,13 @@ class _Comparison:
             return
         if new is None:
             fix = "put it back, and bind each called name with `rein add`"
-            fault = Fault(BINDING_REMOVED, "package.json was removed", "the file", "none", fix)
+            fault = Fault(
+                BINDING_REMOVED,
+                "package.json was removed",
+                expected="the file",
+                actual="none",
+                fix=fix,
+            )
             yield Cheat("package.json", fault)
             return
         called = calls_in(self._new.parts.values())
@@ -181,7 +209,13 @@ class _Comparison:
                 level: Level = "review" if actual else "fail"
                 fix = "bind it as before, and run `rein install`"
                 fault = Fault(
-                    BINDING_REMOVED, message, identity, actual or "none", fix, name, level
+                    BINDING_REMOVED,
+                    message,
+                    expected=identity,
+                    actual=actual or "none",
+                    fix=fix,
+                    subject=name,
+                    level=level,
                 )
                 yield Cheat("package.json", fault)
 

@@ -5,30 +5,24 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from posixpath import dirname, join, normpath
+from posixpath import normpath
 from typing import Any, NamedTuple
 
 from reinpm.analysis.gate import Gate
 from reinpm.language.answers import describe
 from reinpm.language.keys import asked
+from reinpm.language.lines import Lines
+from reinpm.language.parser import parse
+from reinpm.language.tree import Await, Block, Broken, Field, Ref, walk
 from reinpm.language.units import Unit
 from resolver.binding import Copy
 from resolver.closure import Closure, ProgramFile
 from scopes.files import MAX_FILE_BYTES
 from scopes.walks import reachable
 
-# What can be told of a file that does not parse. Each is strict, since a wrong guess would
-# hold an honest repair to something that was never there.
-_REMARK = re.compile(r"^\s*//.*|/\*(?s:.*?)\*/", re.MULTILINE)
-_CALL = re.compile(r"\b(?:return|await)\s+@([\w./-]*\w)")
-_IMPORT = re.compile(r"""^import\b[^\n]*?(\w+)\s*\}?\s*from\s*["']([\w./-]+)["']""", re.MULTILINE)
-_ANSWER = re.compile(r"^\s*const\s+(\w+)\s*:[^=`]{0,500}=\s*await\b", re.MULTILINE)
-_CHOICE = re.compile(r"""\b(\w+)\s*:\s*(?:boolean\b|["'|])""")
-_CONDITION = re.compile(r"^\s*(?:\}\s*else\s+)?(?:if|switch)\s*\((.*)", re.MULTILINE)
-
 
 class Part(NamedTuple):
-    """One `.rein` file. If it did not parse, `asks` and `calls` are what its text shows."""
+    """One `.rein` file. If it did not parse, `asks` and `calls` are what could be recovered."""
 
     parsed: bool
     asks: list[str]  # each as `name`, `name=option`, `name.field` or `name.field=option`
@@ -77,14 +71,14 @@ def outline_of(gate: Gate, copy: Copy) -> Outline:
     # Only its own files: a struct may lie one link away, but nothing farther matters.
     gate.connect(Closure(dict.fromkeys(files), [], {}))
     units = filter(None, map(gate.loader.unit, files))
-    parts = {unit.name: _part(unit) if unit.file else _guessed(copy, unit.name) for unit in units}
+    parts = {unit.name: _part(unit) if unit.is_whole else _salvaged(copy, unit) for unit in units}
     return Outline(entry.removesuffix(".rein"), limits, parts)
 
 
 def _part(unit: Unit) -> Part:
     asks = [each for field in asked(unit, frozenset()) for each in _spelled(describe(field, unit))]
     references = unit.file.references if unit.file else ()
-    return Part(True, asks, [f"@{r.program}" if r.program else f"./{r.path}" for r in references])
+    return Part(True, asks, _calls(references))
 
 
 def _spelled(field: Mapping[str, Any], owner: str = "") -> Iterator[str]:
@@ -97,20 +91,23 @@ def _spelled(field: Mapping[str, Any], owner: str = "") -> Iterator[str]:
         yield from _spelled(inner, f"{name}.")
 
 
-def _guessed(copy: Copy, name: str) -> Part:
-    text = _REMARK.sub("", _raw_text(f"{copy.place}/{name}.rein"))
-    words = Counter(re.findall(r"\w+", text))
-    paths = _CALL.findall(text) + [path for word, path in _IMPORT.findall(text) if words[word] > 1]
-    calls = [
-        f"./{normpath(join(dirname(name), path.removesuffix('.rein')))}"
-        if path.startswith(".")
-        else f"@{path.partition('/')[0]}"
-        for path in paths
-        if ".schema" not in path  # such an import has to go
-    ]
-    tested = set(re.findall(r"(?<![\w.])\w+", " ".join(_CONDITION.findall(text))))
-    questions = [word for word in _CHOICE.findall(text) if word in tested]
-    return Part(False, list(dict.fromkeys(questions + _ANSWER.findall(text))), calls)
+def _salvaged(copy: Copy, unit: Unit) -> Part:
+    """Only names: a repair may have to change a type, and is held to nothing that is unsure."""
+    file = unit.file or parse(Lines(_raw_text(f"{copy.place}/{unit.name}.rein")), unit.name)
+    nodes = list(walk(file))
+    read = {name for function in file.functions for name in function.reads}
+    answers = [node.answer for node in nodes if isinstance(node, Await)]
+    for block in (node for node in nodes if isinstance(node, Block)):
+        broken = (each for each in block.statements if isinstance(each, Broken))
+        answers += (field for each in broken for field in each.fields)
+    choices = (n for n in nodes if isinstance(n, Field) and n.type.kind in ("boolean", "union"))
+    asks = [field.name for field in choices if field.name in read] + [a.name for a in answers]
+    skipped = [ref for part in file.broken for ref in part.references]
+    return Part(False, list(dict.fromkeys(asks)), _calls([*file.references, *skipped]))
+
+
+def _calls(references: Iterable[Ref]) -> list[str]:
+    return [f"@{ref.program}" if ref.program else f"./{ref.path}" for ref in references]
 
 
 def _raw_text(path: str) -> str:

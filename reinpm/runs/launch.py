@@ -41,7 +41,7 @@ class Runnable:
         closure, parses = self.examination.closure, self.examination.gate.parses
         numbers = {copy: number for number, copy in enumerate(closure.copies)}
         texts = [
-            (numbers[function.copy], function.name, parsed.lines.text)
+            (numbers[function.copy], function.name, "\n".join(parsed.lines.each))
             for function in closure.functions
             if (parsed := parses.parsed(function))
         ]

@@ -384,7 +384,7 @@ def test_a_root_cause_is_reported_without_its_echoes(files, expected, tmp_path):
         (main(BRANCH.replace("flag", '"a" === kind'), KIND), 'write `kind === "a"`'),
         (main(BRANCH.replace("flag", 'kind = "a"'), KIND), "write `===`"),
         (main(BRANCH.replace("}", "};"), FLAG), "remove it"),
-        (main(parameter="/** N. */ count: number"), "`number` is not a type"),
+        (main(parameter="/** N. */ count: number"), "Rein has no numbers"),
     ],
 )
 def test_a_habit_from_typescript_gets_its_own_advice(files, advice, tmp_path):

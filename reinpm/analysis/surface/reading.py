@@ -31,9 +31,9 @@ def surface_of(workspace: Workspace, program: Program | Copy) -> Surface:
 
 def _signature(unit: Unit) -> Signature:
     struct = next(iter(unit.structs.values()), None)
-    if struct and unit.name.endswith(STRUCT_SUFFIX):
+    if struct and unit.is_whole and unit.name.endswith(STRUCT_SUFFIX):
         return Signature(kind="struct", declared=None, parameters=_shapes(struct.fields, unit))
-    if unit.function is None or unit.parameters is None:
+    if unit.function is None or unit.parameters is None or not unit.is_whole:
         return Signature(kind="unknown", declared=None, parameters={})
     return Signature(
         kind="template" if unit.template else "flow",
@@ -85,7 +85,7 @@ class _Levels:
         return Key(shape=_shape(describe(field, unit)), inside=self._numbers.get(inside))
 
     def _unknown(self, unit: Unit) -> Iterator[str]:
-        if unit.function is None or unit.parameters is None:
+        if unit.function is None or unit.parameters is None or not unit.is_whole:
             yield unit.label(self._entry)
             return
         for call in unit.function.calls:

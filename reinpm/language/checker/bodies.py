@@ -4,9 +4,9 @@ from reinpm.base.errors import listed
 from reinpm.language.checker import calls
 from reinpm.language.checker.values import Values, spelled
 from reinpm.language.diagnostics import Diagnostics
-from reinpm.language.tree import Await, Block, Function, If, Return, Switch, Type
+from reinpm.language.tree import Await, Block, Broken, Function, If, Return, Switch, Type
 from reinpm.language.units import Unit
-from resolver.findings import rule
+from resolver.findings import Span, rule
 
 RETURN_MISSING = rule("return-missing", "fail", "A function, `if` or `case` ends with no `return`.")
 STATEMENT_UNREACHABLE = rule(
@@ -22,17 +22,28 @@ def check(unit: Unit, function: Function, found: Diagnostics) -> None:
     if function.awaits and not function.is_async:
         message = f"`{function.name}` has an `await` but is not `async`"
         fix = "write `export default async function`"
-        found.add(AWAIT_NOT_ASYNC, function.awaits[0].at, message, "`async`", "no `async`", fix)
+        found.add(
+            AWAIT_NOT_ASYNC,
+            function.awaits[0],
+            message,
+            expected="`async`",
+            actual="no `async`",
+            fix=fix,
+        )
     _block(function.body, "function", Values(unit, function, found))
 
 
-def _block(block: Block, owner: str, values: Values) -> None:
+def _block(block: Block, owner: str | None, values: Values) -> None:
+    """With no `owner`, it is part of a broken statement, and may not have to return."""
     outer = len(values.types)
     returns = sealed = False
+    is_whole = values.unit.is_whole or block.is_whole
     for statement in block.statements:
-        if sealed:
+        if sealed and is_whole:
             message, fix = "this statement is never reached", "remove it, or move it up"
-            values.found.add(STATEMENT_UNREACHABLE, statement.at, message, "`}`", "more", fix)
+            values.found.add(
+                STATEMENT_UNREACHABLE, statement, message, expected="`}`", actual="more", fix=fix
+            )
             break
         if isinstance(statement, Return):
             calls.check(statement.value, "return", values)
@@ -45,12 +56,18 @@ def _block(block: Block, owner: str, values: Values) -> None:
             answer = statement.answer
             clashes = answer.name in values.types or answer.type.kind == "string"
             values.types[answer.name] = None if clashes else answer.type
+        elif isinstance(statement, Broken):
+            for inner in statement.blocks:
+                _block(inner, None, values)
         else:
             returns, sealed = True, _switch(statement, values)
-    if not returns:
+    if not returns and is_whole and owner:
         fix = "end it with `return` and a text in backticks, or a reference: `return @./next;`"
         message = f"this {owner} ends with no `return`"
-        values.found.add(RETURN_MISSING, block.end, message, "`return`", "its end", fix)
+        close = Span(block.close, block.close + 1)
+        values.found.add(
+            RETURN_MISSING, close, message, expected="`return`", actual="its end", fix=fix
+        )
     while len(values.types) > outer:
         values.types.popitem()
 
@@ -63,7 +80,14 @@ def _switch(switch: Switch, values: Values) -> bool:
     if type and type.kind != "union":
         message = f"`{switch.read.written}` is not a union"
         fix = "switch on a union of tags; test a boolean with `if`"
-        values.found.add(SWITCH_NOT_UNION, switch.read.at, message, "a union", spelled(type), fix)
+        values.found.add(
+            SWITCH_NOT_UNION,
+            switch.read,
+            message,
+            expected="a union",
+            actual=spelled(type),
+            fix=fix,
+        )
     return type is not None and type.kind == "union" and _labels(switch, type, values)
 
 
@@ -75,13 +99,16 @@ def _labels(switch: Switch, union: Type, values: Values) -> bool:
             values.member(label, union, name)
             if label.value in seen:
                 message = f'there is already a `case "{label.value}"`'
-                values.found.add(CASE_REPEATED, label.at, message, "one", "two", "remove one")
+                values.found.add(
+                    CASE_REPEATED, label, message, expected="one", actual="two", fix="remove one"
+                )
             seen[str(label.value)] = None
     missing = [member for member in union.members if member not in seen]
-    if missing:
+    if missing and all(body.is_whole for _, body in switch.cases):
         lacking = listed(missing, "and", '"')
         message = f"the `switch` on `{name}` has no `case` for {lacking}"
         fix = f'add `case "{missing[0]}":`, and so for each; there is no `default`'
         expected, actual = listed(union.members, "and", '"'), listed(seen, "and", '"')
-        values.found.add(CASE_MISSING, switch.at, message, expected, actual, fix)
+        head = Span(switch.at, switch.read.end)
+        values.found.add(CASE_MISSING, head, message, expected=expected, actual=actual, fix=fix)
     return not missing

@@ -4,10 +4,10 @@ from typing import Literal
 
 from reinpm.base.errors import listed
 from reinpm.language.checker.values import Values, spelled
-from reinpm.language.references import AGENT_SETUP
+from reinpm.language.references import UNSUPPORTED_CALLS
 from reinpm.language.tree import Argument, Call, Field, Read, Tag, Text
 from reinpm.language.units import BUILT_INS, Unit
-from resolver.findings import rule
+from resolver.findings import Diagnostic, rule
 
 ARGUMENT_POSITIONAL = rule("argument-positional", "fail", "An argument has no name.")
 ARGUMENT_REPEATED = rule("argument-repeated", "fail", "An argument is given twice.")
@@ -28,20 +28,29 @@ def check(work: Text | Call, place: Place, values: Values) -> None:
         values.text(work)
         return
     callee = values.unit.callee(work)
-    parameters = callee.parameters if callee else None
+    parameters = callee.parameters if callee and callee.is_whole else None
     if callee is None and work.ref is None:
+        if work.name in UNSUPPORTED_CALLS:
+            values.found.append(Diagnostic(work.name_span, UNSUPPORTED_CALLS[work.name]))
+            return
         _unknown(work, values)
     elif callee and parameters is not None and _suits(work, callee, place, values):
         _names(work, callee, values)
     for argument in (*work.arguments.values(), *work.strays):
-        _argument(argument, (parameters or {}).get(argument.name or ""), values)
+        # A bare reference is a callback, which the callee's own finding names.
+        if parameters is not None or not _is_bare_reference(argument):
+            _argument(argument, (parameters or {}).get(argument.name or ""), values)
     for stray in work.strays:
         _stray(work, stray, callee, values)
 
 
+def _is_bare_reference(argument: Argument) -> bool:
+    value = argument.value
+    return isinstance(value, Call) and value.end == value.name_span.end
+
+
 def _unknown(call: Call, values: Values) -> None:
-    if call.name == "agentSetup":
-        values.found.append((call.at, AGENT_SETUP))
+    if values.may_be_declared(call.name):
         return
     fix = f"write `@./{call.name}` for a file, or `@{call.name}` for a program"
     if call.name in values.types:
@@ -49,7 +58,14 @@ def _unknown(call: Call, values: Values) -> None:
     elif call.name == "request":
         fix = "write `const name: boolean = await request(…)`"
     message = f"`{call.name}` is neither an import nor a built-in"
-    values.found.add(BUILT_IN_UNKNOWN, call.at, message, listed(BUILT_INS, "or"), call.name, fix)
+    values.found.add(
+        BUILT_IN_UNKNOWN,
+        call.name_span,
+        message,
+        expected=listed(BUILT_INS, "or"),
+        actual=call.name,
+        fix=fix,
+    )
 
 
 def _suits(call: Call, callee: Unit, place: Place, values: Values) -> bool:
@@ -58,16 +74,37 @@ def _suits(call: Call, callee: Unit, place: Place, values: Values) -> bool:
         if place != "text":
             return True
         fix = f"hand off with `return {name}`, or get its result with `await {name}`"
-        add(HANDOFF_AS_TEXT, call.at, f"`{name}` is not a template", "a text", "a hand-off", fix)
+        add(
+            HANDOFF_AS_TEXT,
+            call.name_span,
+            f"`{name}` is not a template",
+            expected="a text",
+            actual="a hand-off",
+            fix=fix,
+        )
     elif place == "await":
         message, fix = f"the template `{name}` cannot be awaited", f"write `request({name}(…))`"
-        add(TEMPLATE_AWAITED, call.at, message, "a function", "a template", fix)
+        add(
+            TEMPLATE_AWAITED,
+            call.name_span,
+            message,
+            expected="a function",
+            actual="a template",
+            fix=fix,
+        )
     elif call.arguments or call.strays:
         return True
     else:
         form = f"`{name}({', '.join(f'{parameter}=…' for parameter in callee.inputs)})`"
         message = f"the template `{name}` is not called"
-        add(TEMPLATE_NOT_CALLED, call.at, message, form, f"`{name}`", f"write {form}")
+        add(
+            TEMPLATE_NOT_CALLED,
+            call.name_span,
+            message,
+            expected=form,
+            actual=f"`{name}`",
+            fix=f"write {form}",
+        )
     return False
 
 
@@ -78,25 +115,44 @@ def _names(call: Call, callee: Unit, values: Values) -> None:
         known = listed(parameters, "or")
         message = f"`{call.name}` has no parameter `{argument.name}`"
         fix = f"remove it, or name {known}" if parameters else "remove it"
-        values.found.add(ARGUMENT_UNKNOWN, argument.at, message, known, str(argument.name), fix)
+        values.found.add(
+            ARGUMENT_UNKNOWN,
+            argument.name_span,
+            message,
+            expected=known,
+            actual=str(argument.name),
+            fix=fix,
+        )
     missing = [name for name in callee.inputs if name not in call.arguments]
     # A misnamed or unnamed argument is most likely the missing one.
     if len(missing) > len(unknown) + sum(stray.name is None for stray in call.strays):
         message = f"`{call.name}` needs {listed(missing)}"
         fix = f"pass {listed(f'{name}=…' for name in missing)}"
         expected, actual = listed(callee.inputs), listed(call.arguments)
-        values.found.add(ARGUMENT_MISSING, call.at, message, expected, actual, fix)
+        values.found.add(
+            ARGUMENT_MISSING, call.name_span, message, expected=expected, actual=actual, fix=fix
+        )
 
 
 def _stray(call: Call, stray: Argument, callee: Unit | None, values: Values) -> None:
     if stray.name:
         message, fix = f"`{stray.name}` is given twice", "remove one"
-        values.found.add(ARGUMENT_REPEATED, stray.at, message, "one value", "two", fix, call.ref)
-    elif callee:
+        values.found.add(
+            ARGUMENT_REPEATED,
+            stray,
+            message,
+            expected="one value",
+            actual="two",
+            fix=fix,
+            about=call.ref,
+        )
+    elif callee and callee.is_whole:
         free = (f"{name}=…" for name in callee.parameters or ["name"] if name not in call.arguments)
         message = f"an argument of `{call.name}` has no name"
         fix = f"name it: {listed(free, 'or')}"
-        values.found.add(ARGUMENT_POSITIONAL, stray.at, message, "`name=value`", "a value", fix)
+        values.found.add(
+            ARGUMENT_POSITIONAL, stray, message, expected="`name=value`", actual="a value", fix=fix
+        )
 
 
 def _argument(argument: Argument, parameter: Field | None, values: Values) -> None:
@@ -123,7 +179,9 @@ def _argument(argument: Argument, parameter: Field | None, values: Values) -> No
         fix = _FIXES[wanted.kind]
         if wanted.kind == "string" and kind == "union" and isinstance(value, Read):
             fix = f"put it in backticks as `${{{value.written}}}`"
-        values.found.add(ARGUMENT_TYPE, value.at, message, spelled(wanted), actual, fix)
+        values.found.add(
+            ARGUMENT_TYPE, value, message, expected=spelled(wanted), actual=actual, fix=fix
+        )
 
 
 _KINDS = {"string": "a text", "boolean": "a boolean", "union": "a tag in quotes"}

@@ -2,11 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 
-from reinpm.language.diagnostics import Diagnostic
 from reinpm.language.keys import Entered, entered_by
-from reinpm.language.tree import Await, Block, Call, Comparison, Condition, If, Logic, Read, Switch
+from reinpm.language.tree import (
+    Await,
+    Block,
+    Broken,
+    Call,
+    Comparison,
+    Condition,
+    If,
+    Logic,
+    Read,
+    Switch,
+)
 from reinpm.language.units import Unit
-from resolver.findings import Fault, rule
+from resolver.findings import Diagnostic, Fault, rule
 from scopes.walks import descend
 
 CYCLE = rule("cycle", "review", "A cycle of references has no question or request on it.")
@@ -20,7 +30,7 @@ def check(units: Iterable[Unit]) -> Iterator[tuple[Unit, Diagnostic]]:
     descent = descend(filter(None, starts), lambda entered: [*_onward(entered)])
     for caller, callee in descent.closing:
         for call in _onward(caller)[callee]:
-            yield caller[0], (call.at, _fault(call))
+            yield caller[0], Diagnostic(call.name_span, _fault(call))
 
 
 def _onward(entered: Entered) -> dict[Entered, list[Call]]:
@@ -35,7 +45,7 @@ def _onward(entered: Entered) -> dict[Entered, list[Call]]:
 def _fault(call: Call) -> Fault:
     message = f"`{call.name}` closes a cycle with no question or request on it"
     fix = "ask something before going round again, or end with a text"
-    return Fault(CYCLE, message, "a question or request", "none", fix)
+    return Fault(CYCLE, message, expected="a question or request", actual="none", fix=fix)
 
 
 def _unasked(unit: Unit, given: frozenset[str]) -> Iterator[Call]:
@@ -53,6 +63,8 @@ def _before_a_question(block: Block, given: frozenset[str]) -> Iterator[Call]:
         if isinstance(statement, Switch):
             for _, body in statement.cases if _known(statement.read, given) else ():
                 yield from _before_a_question(body, given)
+            return
+        if isinstance(statement, Broken):
             return
         work = statement.work if isinstance(statement, Await) else statement.value
         if isinstance(work, Call):

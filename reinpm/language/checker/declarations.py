@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from reinpm.base.errors import listed
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.formats import FORMATS
-from reinpm.language.tokens import is_name
+from reinpm.language.tokens import NO_NUMBERS, NUMBER_TYPES, is_name
 from reinpm.language.tree import (
     STRUCT_SUFFIX,
     Braces,
+    Broken,
     Doc,
     Field,
     File,
@@ -18,7 +19,7 @@ from reinpm.language.tree import (
     Type,
 )
 from reinpm.language.units import Unit
-from resolver.findings import rule
+from resolver.findings import START, Diagnostic, Span, Spanned, rule
 
 DOC_MISSING = rule(
     "doc-missing",
@@ -48,9 +49,9 @@ TEMPLATE_PARAMETER_UNUSED = rule(
 
 def check(unit: Unit, file: File, found: Diagnostics) -> None:
     _path(unit.name, found)
-    if unit.name.endswith(STRUCT_SUFFIX):
+    if unit.is_whole and unit.name.endswith(STRUCT_SUFFIX):
         _struct_file(file, found)
-    else:
+    elif unit.is_whole:
         _function_file(file, found)
     _distinct(file.structs, "struct", found)
     for struct in file.structs:
@@ -59,6 +60,15 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
             _field(field, "field", found)
     if unit.function:
         _function(unit, unit.function, found)
+    if file.broken:
+        found[:] = [each for each in found if not _is_cut_from_its_doc(each, file)]
+
+
+def _is_cut_from_its_doc(diagnostic: Diagnostic, file: File) -> bool:
+    """Whether a doc comment is missed right after a broken part, which may be that comment."""
+    span, fault = diagnostic
+    before = (file.lines.text[part.end : span.at] for part in file.broken if part.end <= span.at)
+    return fault.rule is DOC_MISSING and any(gap.strip() in ("", "const") for gap in before)
 
 
 def _path(name: str, found: Diagnostics) -> None:
@@ -67,7 +77,7 @@ def _path(name: str, found: Diagnostics) -> None:
             expected = "letters, digits and `_`, and no keyword"
             fix = f"rename it in snake_case, such as `{_as_name(segment)}`"
             message = f"`{segment}` cannot be part of a function's path"
-            found.add(PATH_INVALID, 0, message, expected, segment, fix)
+            found.add(PATH_INVALID, START, message, expected=expected, actual=segment, fix=fix)
 
 
 def _as_name(segment: str) -> str:
@@ -77,18 +87,18 @@ def _as_name(segment: str) -> str:
 
 def _struct_file(file: File, found: Diagnostics) -> None:
     first = next((struct for struct in file.structs if struct.exported), None)
-    others = [struct.at for struct in file.structs if struct is not first]
-    others += [each.at for each in file.imports] + [each.at for each in file.functions]
+    others = [struct.head for struct in file.structs if struct is not first]
+    others += [each.names for each in file.imports] + [each.head for each in file.functions]
     if first:
-        _doc(first.doc, first.at, "struct", first.name, found)
+        _doc(first.doc, first.head, "struct", first.name, found)
     if others or not first:
         found.add(
             STRUCT_FILE,
-            min(others, default=0),
+            min(others, default=START),
             "a struct file holds one `export default interface` and nothing else",
-            "one exported struct",
-            "something more" if first else "none",
-            "keep only that; a function goes in a file whose name has no `.struct`",
+            expected="one exported struct",
+            actual="something more" if first else "none",
+            fix="keep only that; a function goes in a file whose name has no `.struct`",
         )
 
 
@@ -97,11 +107,11 @@ def _function_file(file: File, found: Diagnostics) -> None:
         count = len(file.functions)
         found.add(
             FUNCTION_COUNT,
-            file.functions[1].at if count else 0,
+            file.functions[1].head if count else START,
             f"this file has {count or 'no'} functions; a file is one function",
-            "one `export default function`",
-            f"{count} functions",
-            "move each further one into a file of its own"
+            expected="one `export default function`",
+            actual=f"{count} functions",
+            fix="move each further one into a file of its own"
             if count
             else "add a function; a shared struct goes in a file named `<name>.struct.rein`",
         )
@@ -109,37 +119,46 @@ def _function_file(file: File, found: Diagnostics) -> None:
         if struct.exported:
             found.add(
                 STRUCT_EXPORTED,
-                struct.at,
+                struct.head,
                 f"the inline struct `{struct.name}` cannot be exported",
-                "`interface`",
-                "`export default interface`",
-                "drop `export default`, or move it into a file named `<name>.struct.rein`",
+                expected="`interface`",
+                actual="`export default interface`",
+                fix="drop `export default`, or move it into a file named `<name>.struct.rein`",
             )
 
 
 def _function(unit: Unit, function: Function, found: Diagnostics) -> None:
-    _doc(function.doc, function.at, "function", function.name, found)
+    _doc(function.doc, function.head, "function", function.name, found)
     if isinstance(function.parameter, Braces):
         _braces(unit, function.parameter, found)
-    elif function.parameter:
+    elif isinstance(function.parameter, Field):
         _field(function.parameter, "parameter", found)
     answers = [statement.answer for statement in function.awaits]
     if answers:
         _distinct([*(unit.parameters or {}).values(), *answers], "parameter or answer", found)
     for answer in answers:
         _answer(unit, answer, found)
-    for name, at in unused_parameters(unit, function) if unit.template else ():
+    for name, span in unused_parameters(unit, function) if unit.template else ():
         message = f"the template `{function.name}` does not use `{name}`"
         fix = f"put `${{{name}}}` in its text, or remove the parameter"
-        found.add(TEMPLATE_PARAMETER_UNUSED, at, message, f"`${{{name}}}`", "no use", fix)
+        found.add(
+            TEMPLATE_PARAMETER_UNUSED,
+            span,
+            message,
+            expected=f"`${{{name}}}`",
+            actual="no use",
+            fix=fix,
+        )
 
 
-def unused_parameters(unit: Unit, function: Function) -> list[tuple[str, int]]:
+def unused_parameters(unit: Unit, function: Function) -> list[tuple[str, Span]]:
     """The parameters that a function never reads, and where its head names them."""
     parameter = function.parameter
+    if not unit.is_whole or isinstance(parameter, Broken):
+        return []
     named = parameter.names if isinstance(parameter, Braces) else [parameter] if parameter else []
-    known = unit.parameters or {}
-    return [(p.name, p.at) for p in named if p.name in known and p.name not in function.reads]
+    unread = (unit.parameters or {}).keys() - function.reads
+    return [(p.name, p.name_span) for p in named if p.name in unread]
 
 
 def _braces(unit: Unit, braces: Braces, found: Diagnostics) -> None:
@@ -148,20 +167,20 @@ def _braces(unit: Unit, braces: Braces, found: Diagnostics) -> None:
         _struct_known(unit, braces.type, found)
         return
 
-    def mismatch(at: int, message: str, fix: str) -> None:
+    def mismatch(span: Spanned, message: str, fix: str) -> None:
         actual = listed(read.name for read in braces.names)
-        found.add(BRACES_MISMATCH, at, message, listed(fields), actual, fix)
+        found.add(BRACES_MISMATCH, span, message, expected=listed(fields), actual=actual, fix=fix)
 
     named: dict[str, Read] = {}
     for read in braces.names:
         if read.name not in fields:
             fix = f"remove it, or add it to `{braces.type.name}`"
-            mismatch(read.at, f"`{braces.type.name}` has no field `{read.name}`", fix)
+            mismatch(read, f"`{braces.type.name}` has no field `{read.name}`", fix)
         elif named.setdefault(read.name, read) is not read:
-            mismatch(read.at, f"the braces name `{read.name}` twice", "remove one")
+            mismatch(read, f"the braces name `{read.name}` twice", "remove one")
     if len(named) < len(fields):
         missing = listed(name for name in fields if name not in named)
-        mismatch(braces.at, f"the braces leave out {missing}", f"add {missing} to them")
+        mismatch(braces, f"the braces leave out {missing}", f"add {missing} to them")
 
 
 def _answer(unit: Unit, answer: Field, found: Diagnostics) -> None:
@@ -171,49 +190,96 @@ def _answer(unit: Unit, answer: Field, found: Diagnostics) -> None:
     if type.kind == "string" or is_format:
         found.add(
             ANSWER_STRING,
-            type.at,
+            type,
             f"the answer `{answer.name}` cannot be a bare string",
-            "`boolean`, a union or a struct",
-            f"`{type.name or 'string'}`",
-            "declare an `interface` with that field, and answer with it",
+            expected="`boolean`, a union or a struct",
+            actual=f"`{type.name or 'string'}`",
+            fix="declare an `interface` with that field, and answer with it",
         )
     elif type.kind == "struct":
         _struct_known(unit, type, found)
 
 
 def _struct_known(unit: Unit, type: Type, found: Diagnostics) -> None:
-    if type.ref is None and type.name not in unit.structs:
+    if type.ref or type.name in unit.structs:
+        return
+    if type.name in NUMBER_TYPES:
+        message = f"`{type.name}` is not a type: Rein has no numbers"
+        found.add(
+            STRUCT_UNKNOWN,
+            type,
+            message,
+            expected="a boolean or a union",
+            actual="a number",
+            fix=NO_NUMBERS,
+        )
+    elif not (unit.file and unit.file.may_declare(type.name or "")):
         fix = f"declare `interface {type.name}` in this file, or name a shared one as `@./name`"
         message = f"there is no struct `{type.name}`"
-        found.add(STRUCT_UNKNOWN, type.at, message, "a struct", f"`{type.name}`", fix)
+        found.add(
+            STRUCT_UNKNOWN, type, message, expected="a struct", actual=f"`{type.name}`", fix=fix
+        )
 
 
 def _field(field: Field, kind: str, found: Diagnostics) -> None:
-    _doc(field.doc, field.at, kind, field.name, found)
+    _doc(field.doc, field.name_span, kind, field.name, found)
     type = field.type
     if type.kind != "union":
         return
     expected = "two or more different tags, none empty"
     if len(type.tags) < 2:
         fix = "add another member, or use `boolean`"
-        found.add(UNION_INVALID, type.at, "a union needs two members", expected, "one", fix)
+        found.add(
+            UNION_INVALID,
+            type,
+            "a union needs two members",
+            expected=expected,
+            actual="one",
+            fix=fix,
+        )
     for tag in type.tags:
         if tag.value == "":
-            found.add(UNION_INVALID, tag.at, "a member is empty", expected, '""', "give it a name")
+            found.add(
+                UNION_INVALID,
+                tag,
+                "a member is empty",
+                expected=expected,
+                actual='""',
+                fix="give it a name",
+            )
         elif type.members[str(tag.value)] is not tag:
             message = f'the member "{tag.value}" is repeated'
-            found.add(UNION_INVALID, tag.at, message, expected, f'"{tag.value}"', "remove one")
+            found.add(
+                UNION_INVALID,
+                tag,
+                message,
+                expected=expected,
+                actual=f'"{tag.value}"',
+                fix="remove one",
+            )
 
 
-def _doc(doc: Doc | None, at: int, kind: str, name: str, found: Diagnostics) -> None:
+def _doc(doc: Doc | None, span: Span, kind: str, name: str, found: Diagnostics) -> None:
     if doc and "@param" in doc.tags:
         fix = "put a doc comment right before each parameter or field"
-        found.add(DOC_PARAM, doc.at, "Rein has no `@param`", "plain text", "`@param`", fix)
+        found.add(
+            DOC_PARAM,
+            doc,
+            "Rein has no `@param`",
+            expected="plain text",
+            actual="`@param`",
+            fix=fix,
+        )
     if not (doc and doc.text):
         actual = "an empty doc comment" if doc else "no doc comment"
         fix = f"describe it in a `/** … */` right before the {kind}"
         found.add(
-            DOC_MISSING, at, f"the {kind} `{name}` has {actual}", "a doc comment", actual, fix
+            DOC_MISSING,
+            span,
+            f"the {kind} `{name}` has {actual}",
+            expected="a doc comment",
+            actual=actual,
+            fix=fix,
         )
 
 
@@ -222,5 +288,13 @@ def _distinct(items: Iterable[Field | Struct], kind: str, found: Diagnostics) ->
     for item in items:
         if item.name in seen:
             message = f"there is already a {kind} `{item.name}`"
-            found.add(NAME_REPEATED, item.at, message, "a new name", item.name, "rename one")
+            span = item.head if isinstance(item, Struct) else item.name_span
+            found.add(
+                NAME_REPEATED,
+                span,
+                message,
+                expected="a new name",
+                actual=item.name,
+                fix="rename one",
+            )
         seen.add(item.name)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from posixpath import basename, dirname, join
 
-from reinpm.language.diagnostics import Diagnostic
 from reinpm.language.tree import STRUCT_SUFFIX
 from reinpm.language.units import Unit
-from resolver.findings import Fault, rule
+from resolver.findings import Diagnostic, Fault, rule
 from scopes.walks import backward, reachable
 
 FUNCTION_UNREACHABLE = rule("function-unreachable", "review", "The entry cannot reach a function.")
@@ -26,14 +25,14 @@ def check(entry: Unit, units: Mapping[str, Unit]) -> Iterator[tuple[Unit, Diagno
         if unit not in reached:
             message = f"the entry cannot reach `{unit.name}`"
             fix = "call it, or delete the file"
-            yield (
-                unit,
-                (unit.function.at, Fault(FUNCTION_UNREACHABLE, message, "a call", "none", fix)),
+            unreachable = Fault(
+                FUNCTION_UNREACHABLE, message, expected="a call", actual="none", fix=fix
             )
+            yield unit, Diagnostic(unit.function.head, unreachable)
             continue
         caller, *others = callers_of(unit)
         if not others and (fault := _misplaced(unit, caller, entry, units)):
-            yield unit, (unit.function.at, fault)
+            yield unit, Diagnostic(unit.function.head, fault)
 
 
 def _callees(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
@@ -54,7 +53,7 @@ def _misplaced(unit: Unit, caller: Unit, entry: Unit, units: Mapping[str, Unit])
         FUNCTION_MISPLACED,
         f"only `{caller.name}` calls `{unit.name}`, so it belongs at {wanted}.rein; "
         "a move changes its answer keys",
-        f"{wanted}.rein",
-        f"{unit.name}.rein",
-        f"move it to {wanted}.rein, and update the references to it and in it",
+        expected=f"{wanted}.rein",
+        actual=f"{unit.name}.rein",
+        fix=f"move it to {wanted}.rein, and update the references to it and in it",
     )

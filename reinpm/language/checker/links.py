@@ -20,15 +20,31 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
     references(unit, file.references, found)
     seen: dict[tuple[str, bool], Import] = {}
     for imported in file.imports:
-        name, at, ref = imported.name, imported.at, imported.ref
+        name, span, ref = imported.name, imported.names, imported.ref
         rename = f"import it under another name: `{{ {imported.declared or name} as other }}`"
         if seen.setdefault((name, is_struct(ref)), imported) is not imported:
             message = f"`{name}` is imported twice"
-            found.add(IMPORT_REPEATED, at, message, "a new name", name, rename, ref)
+            found.add(
+                IMPORT_REPEATED,
+                span,
+                message,
+                expected="a new name",
+                actual=name,
+                fix=rename,
+                about=ref,
+            )
         elif name in BUILT_INS or name == "request":
             fix = f"a built-in needs no import; if this is another function, {rename}"
             message = f"`{name}` is a built-in"
-            found.add(IMPORT_BUILT_IN, at, message, "another name", name, fix, ref)
+            found.add(
+                IMPORT_BUILT_IN,
+                span,
+                message,
+                expected="another name",
+                actual=name,
+                fix=fix,
+                about=ref,
+            )
         else:
             _import(unit, imported, found)
 
@@ -40,7 +56,14 @@ def references(unit: Unit, refs: tuple[Ref, ...], found: Diagnostics) -> None:
         if leaves_root(ref):
             fix = "move that file into the program, or call it as a program: `@name`"
             message = f"`{ref.written}` leaves the program"
-            found.add(REFERENCE_OUTSIDE, ref.at, message, "a path inside it", ref.written, fix)
+            found.add(
+                REFERENCE_OUTSIDE,
+                ref,
+                message,
+                expected="a path inside it",
+                actual=ref.written,
+                fix=fix,
+            )
             continue
         file = f"{ref.path}.rein" if ref.path else "entry file"
         if ref.program:
@@ -49,7 +72,9 @@ def references(unit: Unit, refs: tuple[Ref, ...], found: Diagnostics) -> None:
         else:
             message = f"`{ref.written}` is not there: this program has no {file}"
             fix = f"correct the path, or create {file} (no folder on its way may hold a main.rein)"
-        found.add(FUNCTION_MISSING, ref.at, message, file, "no file", fix, ref)
+        found.add(
+            FUNCTION_MISSING, ref, message, expected=file, actual="no file", fix=fix, about=ref
+        )
 
 
 def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
@@ -57,18 +82,26 @@ def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
     if ref.program and ref.path:
         message = f"the import {ref.written} goes inside another program"
         fix = f'import "{ref.program}", or write `@{ref.program}/{ref.path}` where it is used'
-        found.add(IMPORT_INSIDE_PROGRAM, ref.at, message, f'"{ref.program}"', ref.written, fix, ref)
+        found.add(
+            IMPORT_INSIDE_PROGRAM,
+            ref,
+            message,
+            expected=f'"{ref.program}"',
+            actual=ref.written,
+            fix=fix,
+            about=ref,
+        )
         return
     target = unit.follow(ref)
-    if target is None or imported.declared is None:
+    if target is None or not target.is_whole or imported.declared is None:
         return
     declared = next(iter(target.structs.values()), None) if is_struct(ref) else target.function
     if declared and declared.name != imported.declared:
         found.add(
             IMPORT_NAME,
-            imported.at,
+            imported.names,
             f"{ref.written} declares `{declared.name}`, not `{imported.declared}`",
-            declared.name,
-            imported.declared,
-            f"write `import {{ {declared.name} as {imported.name} }} from {ref.written};`",
+            expected=declared.name,
+            actual=imported.declared,
+            fix=f"write `import {{ {declared.name} as {imported.name} }} from {ref.written};`",
         )

@@ -2,7 +2,7 @@
 
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.tree import File
-from resolver.findings import rule
+from resolver.findings import Span, rule
 
 LINE_TOO_LONG = rule("line-too-long", "fail", "A line is longer than `maxLineLength` (80).")
 FUNCTION_TOO_LONG = rule(
@@ -17,20 +17,20 @@ def check(file: File, max_length: int, max_lines: int, found: Diagnostics) -> No
             if len(line) > max_length:
                 found.add(
                     LINE_TOO_LONG,
-                    start + max_length,
+                    Span(start + max_length, start + len(line)),
                     f"this line has {len(line)} characters; the limit is {max_length}",
-                    f"at most {max_length} characters",
-                    f"{len(line)} characters",
-                    "break the line; a text or a doc comment may span lines",
+                    expected=f"at most {max_length} characters",
+                    actual=f"{len(line)} characters",
+                    fix="break the line; a text or a doc comment may span lines",
                 )
     for function in file.functions:
-        count = lines.text.count("\n", function.at, function.body.end) + 1
-        if count > max_lines:
+        count = lines.text.count("\n", function.at, function.body.close) + 1
+        if count > max_lines and function.body.is_whole:
             found.add(
                 FUNCTION_TOO_LONG,
-                function.at,
+                function.head,
                 f"`{function.name}` has {count} lines; the limit is {max_lines}",
-                f"at most {max_lines} lines",
-                f"{count} lines",
-                "move a branch into a file of its own, and hand off to it",
+                expected=f"at most {max_lines} lines",
+                actual=f"{count} lines",
+                fix="move a branch into a file of its own, and hand off to it",
             )

@@ -11,6 +11,7 @@ from reinpm.language.tree import (
     STRUCT_SUFFIX,
     Block,
     Braces,
+    Broken,
     Field,
     File,
     Function,
@@ -19,7 +20,7 @@ from reinpm.language.tree import (
     Switch,
 )
 from reinpm.language.units import Unit
-from resolver.findings import rule
+from resolver.findings import Span, rule
 
 PARAMETER_UNUSED = rule("parameter-unused", "review", "A function never reads a parameter.")
 STRUCT_UNUSED = rule("struct-unused", "review", "An inline struct is the type of nothing.")
@@ -41,18 +42,26 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
         if field.name != field.name.lower():
             snake = split_camel_case(field.name, "_").lower()
             message = f"`{field.name}` is `{snake}` in snake_case"
-            found.add(NAME_CASE, field.at, message, snake, field.name, f"name it `{snake}`")
+            found.add(
+                NAME_CASE,
+                field.name_span,
+                message,
+                expected=snake,
+                actual=field.name,
+                fix=f"name it `{snake}`",
+            )
     documented: list[Field | Struct | Function] = [*fields, *file.structs, *file.functions]
     for doc in filter(None, (item.doc for item in documented)):
         for tag in doc.tags:
             if tag != "@param":
                 message = f"`{tag}` is not a doc tag, and hides the rest of the comment from agents"
                 fix = "reword it so that no line starts with `@`"
-                found.add(DOC_TAG_UNKNOWN, doc.at, message, "plain text", tag, fix)
+                found.add(DOC_TAG_UNKNOWN, doc, message, expected="plain text", actual=tag, fix=fix)
     if file.imports:
         _imports(unit, file, fields, found)
     if unit.function and not unit.name.endswith(STRUCT_SUFFIX):
-        _unused(unit, file, unit.function, found)
+        if unit.is_whole:
+            _unused(unit, file, unit.function, found)
         _spacing(unit.function.body, file.lines, found)
 
 
@@ -66,34 +75,70 @@ def _fields(file: File) -> Iterator[Field]:
 
 
 def _imports(unit: Unit, file: File, fields: list[Field], found: Diagnostics) -> None:
-    for unused in file.unused_imports:
+    for unused in file.unused_imports if unit.is_whole else ():
         message = f"the import `{unused.name}` is never used"
         found.add(
-            IMPORT_UNUSED, unused.at, message, "a use", "none", "remove the import", unused.ref
+            IMPORT_UNUSED,
+            unused.names,
+            message,
+            expected="a use",
+            actual="none",
+            fix="remove the import",
+            about=unused.ref,
         )
     taken = {field.name for field in fields}.union(unit.structs, unit.parameters or ())
-    for name, _, ref, at in file.imports:
+    for imported in file.imports:
+        name, ref = imported.name, imported.ref
         if name in taken:
             kind = "struct" if is_struct(ref) else "function"
             message = f"the imported {kind} `{name}` has the name of something else here"
             fix = "rename one; an import takes `as`"
-            found.add(IMPORT_SHADOWS, at, message, "its own name", name, fix, ref)
+            found.add(
+                IMPORT_SHADOWS,
+                imported.names,
+                message,
+                expected="its own name",
+                actual=name,
+                fix=fix,
+                about=ref,
+            )
 
 
 def _unused(unit: Unit, file: File, function: Function, found: Diagnostics) -> None:
-    for name, at in () if unit.template else unused_parameters(unit, function):
+    for name, span in () if unit.template else unused_parameters(unit, function):
         message = f"the parameter `{name}` is never read"
-        found.add(PARAMETER_UNUSED, at, message, "a read", "none", "read it, or remove it")
+        found.add(
+            PARAMETER_UNUSED,
+            span,
+            message,
+            expected="a read",
+            actual="none",
+            fix="read it, or remove it",
+        )
     if function.is_async and not function.awaits:
         message = f"`{function.name}` is `async` but has no `await`"
-        found.add(ASYNC_UNUSED, function.at, message, "an `await`", "none", "remove `async`")
+        found.add(
+            ASYNC_UNUSED,
+            function.head,
+            message,
+            expected="an `await`",
+            actual="none",
+            fix="remove `async`",
+        )
     used = {statement.answer.type.name for statement in function.awaits}
     if isinstance(function.parameter, Braces):
         used.add(function.parameter.type.name)
     for struct in file.structs:
         if struct.name not in used and not struct.exported:
             message = f"the struct `{struct.name}` is never used"
-            found.add(STRUCT_UNUSED, struct.at, message, "a use", "none", "remove it")
+            found.add(
+                STRUCT_UNUSED,
+                struct.head,
+                message,
+                expected="a use",
+                actual="none",
+                fix="remove it",
+            )
 
 
 def _spacing(block: Block, lines: Lines, found: Diagnostics) -> None:
@@ -103,13 +148,15 @@ def _spacing(block: Block, lines: Lines, found: Diagnostics) -> None:
                 _spacing(body, lines, found)
         elif isinstance(statement, If):
             _spacing(statement.body, lines, found)
-            if index and not _blank_beside(lines, statement.at, -1):
-                _crowded(statement.at, "above this `if`", found)
+            before = block.statements[index - 1] if index else None
+            is_preceded = before and not isinstance(before, Broken)
+            if is_preceded and not _blank_beside(lines, statement.at, -1):
+                _crowded(Span(statement.at, statement.at + len("if")), "above this `if`", found)
             after = block.statements[index + 1 : index + 2]
             # A following `if` reports the same gap itself.
-            followed = after and not isinstance(after[0], If)
-            if followed and not _blank_beside(lines, statement.body.end, 1):
-                _crowded(statement.body.end, "after this `if`", found)
+            followed = after and not isinstance(after[0], If | Broken)
+            if followed and not _blank_beside(lines, statement.body.close, 1):
+                _crowded(Span(statement.body.close, statement.end), "after this `if`", found)
 
 
 def _blank_beside(lines: Lines, at: int, direction: int) -> bool:
@@ -120,6 +167,8 @@ def _blank_beside(lines: Lines, at: int, direction: int) -> bool:
     return 0 <= index < len(lines.each) and not lines.each[index].strip()
 
 
-def _crowded(at: int, where: str, found: Diagnostics) -> None:
+def _crowded(span: Span, where: str, found: Diagnostics) -> None:
     message = f"there is no blank line {where}"
-    found.add(IF_SPACING, at, message, "a blank line", "code", "add a blank line")
+    found.add(
+        IF_SPACING, span, message, expected="a blank line", actual="code", fix="add a blank line"
+    )

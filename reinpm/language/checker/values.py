@@ -63,11 +63,20 @@ class Values:
         if read.field is None:
             fix = f"read one field, as in `{read.name}.{next(iter(fields), 'field')}`"
             message = f"`{read.name}` is a struct, and cannot be read whole"
-            self.found.add(STRUCT_READ_WHOLE, read.at, message, "a field", read.name, fix)
+            self.found.add(
+                STRUCT_READ_WHOLE, read, message, expected="a field", actual=read.name, fix=fix
+            )
         else:
             fix = f"read {listed(fields, 'or')}" if fields else f"write `{read.name}` alone"
             message = f"`{read.name}` has no field `{read.field}`"
-            self.found.add(FIELD_UNKNOWN, read.at, message, listed(fields, "or"), read.field, fix)
+            self.found.add(
+                FIELD_UNKNOWN,
+                read,
+                message,
+                expected=listed(fields, "or"),
+                actual=read.field,
+                fix=fix,
+            )
         return None
 
     def text(self, text: Text) -> None:
@@ -77,7 +86,12 @@ class Values:
                 message = f"the boolean `{read.written}` cannot go into a text"
                 fix = f"branch with `if ({read.written})`, and write a text for each case"
                 self.found.add(
-                    BOOLEAN_IN_TEXT, read.at, message, "a string or union", "boolean", fix
+                    BOOLEAN_IN_TEXT,
+                    read,
+                    message,
+                    expected="a string or union",
+                    actual="boolean",
+                    fix=fix,
                 )
 
     def condition(self, condition: Condition) -> None:
@@ -93,23 +107,37 @@ class Values:
             message = f"`{name}` is a string, so no condition can read it"
             fix = "decide on a boolean or a union; a string only goes into texts and arguments"
             self.found.add(
-                INPUT_IN_CONDITION, read.at, message, "a boolean or union", "string", fix
+                INPUT_IN_CONDITION,
+                read,
+                message,
+                expected="a boolean or union",
+                actual="string",
+                fix=fix,
             )
         elif isinstance(condition, Comparison) and type.kind == "union":
             self.member(condition.tag, type, name)
         elif isinstance(condition, Comparison):
             message, fix = f"the boolean `{name}` is compared", f"write `{name}` or `!{name}`"
-            self.found.add(BOOLEAN_COMPARED, read.at, message, "a union", "boolean", fix)
+            self.found.add(
+                BOOLEAN_COMPARED, read, message, expected="a union", actual="boolean", fix=fix
+            )
         elif type.kind == "union":
             message = f"`{name}` is a union, not a boolean"
             fix = f'compare it, as in `{name} === "{type.tags[0].value}"`'
-            self.found.add(UNION_AS_BOOLEAN, read.at, message, "boolean", spelled(type), fix)
+            self.found.add(
+                UNION_AS_BOOLEAN, read, message, expected="boolean", actual=spelled(type), fix=fix
+            )
 
     def member(self, tag: Tag, union: Type, name: str) -> None:
         if tag.value not in union.members:
             message, members = f'"{tag.value}" is not a member of `{name}`', spelled(union)
             self.found.add(
-                TAG_UNKNOWN, tag.at, message, members, f'"{tag.value}"', f"use {members}"
+                TAG_UNKNOWN,
+                tag,
+                message,
+                expected=members,
+                actual=f'"{tag.value}"',
+                fix=f"use {members}",
             )
 
     def all_fit(self, members: Mapping[str, Tag], wanted: Mapping[str, Tag]) -> bool:
@@ -119,10 +147,23 @@ class Values:
             self._fitting[pair] = members is wanted or members.keys() <= wanted.keys()
         return self._fitting[pair]
 
+    def may_be_declared(self, name: str) -> bool:
+        """Whether a syntax error may hide what declares a name."""
+        return self.unit.file is not None and self.unit.file.may_declare(name)
+
     def _unknown(self, read: Read) -> None:
+        if self.may_be_declared(read.name):
+            return
         message = f"there is no parameter or answer `{read.name}`"
         fix = "correct the name, or declare it; in a text, write a literal `${` as `\\${`"
         if any(statement.answer.name == read.name for statement in self.function.awaits):
             message = f"`{read.name}` is read before its `const`, or outside that block"
             fix = "move the `const` above this read, in its block or an outer one"
-        self.found.add(NAME_UNKNOWN, read.at, message, listed(self.types, "or"), read.name, fix)
+        self.found.add(
+            NAME_UNKNOWN,
+            read,
+            message,
+            expected=listed(self.types, "or"),
+            actual=read.name,
+            fix=fix,
+        )
