@@ -4,7 +4,8 @@ from types import TracebackType
 from typing import Self
 
 from reinpm.language.tree import Ref
-from resolver.findings import Diagnostic, Fault, Rule, Spanned
+from resolver.findings import Diagnostic as Diagnostic
+from resolver.findings import Fault, Rule, Spanned
 
 MAX_DIAGNOSTICS = 1000
 

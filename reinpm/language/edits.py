@@ -24,7 +24,7 @@ def insert(at: int, text: str) -> Edit:
 
 def applied(text: str, edits: Iterable[Edit]) -> str:
     """A text after edits that do not overlap."""
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for edit in sorted(edits, key=lambda each: (each.at, each.end)):
         parts += text[done : edit.at], edit.text
         done = edit.end

@@ -101,7 +101,8 @@ def values_at(unit: Unit, offset: int) -> Scope:
             for statement in node.statements:
                 if statement.end <= offset:
                     scope |= _answers(unit, statement)
-            nodes = [each for each in node.statements if each.at <= offset][-1:]
+            begun: list[Node] = [each for each in node.statements if each.at <= offset]
+            nodes = begun[-1:]
         elif not isinstance(node, Block):
             nodes += children(node)
     return scope

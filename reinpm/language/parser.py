@@ -265,16 +265,24 @@ class _Parser(Cursor):
 
     def statements(self, ends: frozenset[str]) -> list[Statement]:
         self.descend()
-        depth, statements = self.depth, list[Statement]()
+        depth, statements, start = self.depth, list[Statement](), self.i
         while self.tokens[self.i] not in ends and not self.heads_function():
-            start = self.i
+            previous, start, at = start, self.i, self.starts[self.i]
             try:
                 statements.append(self.statement())
             except Unparsable as error:
                 self.depth = depth
+                if statements and self.runs_on(statements[-1], at):
+                    start, cut = previous, statements.pop()
+                    self.returned_calls = [call for call in self.returned_calls if call.at < cut.at]
                 statements.append(self.recover(error, "statement", start))
         self.depth -= 1
         return statements
+
+    def runs_on(self, statement: Statement, at: int) -> bool:
+        """Whether what stands at an offset is more of a `return`, which only seemed to be over."""
+        between = self.lines.text[statement.end - 1 : at]
+        return isinstance(statement, Return) and between[0] != ";" and "\n" not in between
 
     def statement(self) -> Statement:
         token, at = self.tokens[self.i], self.starts[self.i]

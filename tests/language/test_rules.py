@@ -324,7 +324,7 @@ def test_a_link_in_a_fetched_program_stays_inside_it(target, expected, tmp_path)
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        (main("return fix(1=2);", head='import fix from "lint/fix";\n'), ["syntax-error"]),
+        (main("return @lint/fix(1=2);"), ["syntax-error"]),
         (main("return fix(a=`b`);", head='import fix from "lint/fix";\n'), ["program-missing"]),
         (
             main(BRANCH.replace("`A.`", "@lint/a(`x`)").replace("`B.`", "@lint/b"), FLAG),
