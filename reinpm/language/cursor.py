@@ -34,18 +34,6 @@ class Cursor:
         self.i += 1
         return True
 
-    def expect(self, token: Mark) -> None:
-        if self.tokens[self.i] != token:
-            raise self.unexpected(token)
-        self.i += 1
-
-    def name(self) -> str:
-        token = self.tokens[self.i]
-        if not tokens.is_name(token):
-            raise self.unexpected("name")
-        self.i += 1
-        return token
-
     def peek(self, ahead: int) -> str:
         """The token that many places from here; empty beyond either end."""
         index = self.i + ahead
@@ -58,11 +46,6 @@ class Cursor:
     def starts_line(self) -> bool:
         before = self.ends[self.i - 1] if self.i else 0
         return self.i == 0 or "\n" in self.lines.text[before : self.starts[self.i]]
-
-    def unexpected(self, wanted: Mark | Kind) -> Unparsable:
-        from reinpm.language.syntax_advice import explain
-
-        return Unparsable(*explain(self, wanted))
 
     def stop(self, fault: Fault) -> Unparsable:
         return Unparsable(self.span(), fault)

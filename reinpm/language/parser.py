@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from reinpm.language import tokens
-from reinpm.language.cursor import MAX_NESTING, Cursor, Kind
+from reinpm.language.cursor import MAX_NESTING, Cursor, Kind, Mark
 from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Unparsable
 from reinpm.language.formats import FORMATS
 from reinpm.language.lines import Lines
@@ -483,6 +483,23 @@ class _Parser(Cursor):
             raise self.unexpected("tag")
         self.i += 1
         return tokens.read_tag(token, self.starts[self.i - 1])
+
+    def expect(self, token: Mark) -> None:
+        if self.tokens[self.i] != token:
+            raise self.unexpected(token)
+        self.i += 1
+
+    def name(self) -> str:
+        token = self.tokens[self.i]
+        if not tokens.is_name(token):
+            raise self.unexpected("name")
+        self.i += 1
+        return token
+
+    def unexpected(self, wanted: Mark | Kind) -> Unparsable:
+        from reinpm.language.syntax_advice import explain
+
+        return Unparsable(*explain(self, wanted))
 
     def descend(self) -> None:
         if self.depth == MAX_NESTING:
