@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from reinpm.analysis.gate import Gate, in_manifest, too_many_programs
 from reinpm.analysis.parses import TOO_MANY_FILES
 from reinpm.analysis.program_files import MAX_FILES
+from reinpm.analysis.shipped import shipped_findings
 from reinpm.language.checker import cycles, layout, links, style
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.units import Unit
@@ -114,6 +115,7 @@ def _in_files(
     for copy in whole.copies:
         if fault := _engine_range(copy.program.manifest.engine):
             yield in_manifest(copy.program, fault, "engines")
+    yield from shipped_findings(gate.loader, whole, files)
 
 
 def _of_own_file(unit: Unit) -> Diagnostics:

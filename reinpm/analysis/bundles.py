@@ -45,7 +45,7 @@ def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str
             exact = map(to_json, (parses.text(function) or "").split("\n"))
             sections[function.copy] += [f"{_MARK}file {function.file}", *exact]
         elif parsed := parses.parsed(function):
-            lines = parsed.lines.text.removesuffix("\n").split("\n")
+            lines = "\n".join(parsed.lines.each).removesuffix("\n").split("\n")
             sections[function.copy] += [f"{_MARK}file {function.file}", *map(_quoted, lines)]
     body = [line for section in sections.values() for line in section][1:]
     has_skill = any(copy.program.manifest.kind == "skill" for copy in numbers)

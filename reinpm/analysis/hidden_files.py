@@ -5,9 +5,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from reinpm.language.diagnostics import Diagnostic
 from reinpm.language.hidden_text import hidden_text
-from resolver.findings import Finding
+from resolver.findings import Diagnostic, Finding
 
 # Text that was taken from a PDF or a terminal is full of these. They spell nothing.
 _STRAY = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]"
@@ -34,7 +33,7 @@ def hidden_in_files(program: str, root: str, files: Iterable[str]) -> Iterator[F
         lines_before = 0
         for text in _readings(path):
             if found := next(hidden_in_prose(text), None):
-                at, fault = found
+                at, fault = found.span.at, found.fault
                 line = lines_before + text.count("\n", 0, at) + 1
                 yield Finding(fault, program, root, file, line, at - text.rfind("\n", 0, at))
                 break

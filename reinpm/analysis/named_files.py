@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from reinpm.language.diagnostics import Diagnostic
-from resolver.findings import Fault, rule
+from resolver.findings import Diagnostic, Fault, Span, rule
 
 FILE_NAMED = rule(
     "file-named",
@@ -44,7 +43,8 @@ def missing_from_flow(source: str, home: str) -> Iterator[Diagnostic]:
             if os.path.exists(f"{home}/{file}"):
                 continue
             if re.search(_OWN_FOLDER, sentence[0]) or _has_folder_for(home, file):
-                yield sentence.start() + path.start(1), _missing("this text names", file)
+                at = sentence.start() + path.start(1)
+                yield Diagnostic(Span(at, at + len(file)), _missing("this text names", file))
 
 
 def missing_from_skill(text: str, home: str) -> Iterator[Diagnostic]:
@@ -54,7 +54,7 @@ def missing_from_skill(text: str, home: str) -> Iterator[Diagnostic]:
         if re.search(_NOT_A_FILE, file):
             continue
         if not any(os.path.exists(f"{home}/{each}") for each in (file, unquote(file))):
-            yield link.start() + 2, _missing("this links to", file)
+            yield Diagnostic(Span(link.start() + 2, link.end()), _missing("this links to", file))
 
 
 def _has_folder_for(home: str, file: str) -> bool:

@@ -9,7 +9,7 @@ from reinpm.analysis.loader import Loader
 from reinpm.analysis.program_files import other_files, shipped_files
 from resolver.binding import Copy
 from resolver.closure import Closure, ProgramFile
-from resolver.findings import Finding
+from resolver.findings import Diagnostic, Finding, Span
 from scopes.files import Unreadable
 from scopes.skill import front_matter
 
@@ -48,5 +48,7 @@ def _of_text(loader: Loader, function: ProgramFile) -> Iterator[Finding]:
         with suppress(Unreadable):  # an editor's unsaved text may be half written
             fields = front_matter(lines.text, function.file).fields
             departures = skill_format.departures(fields, home)
-            found += ((lines.starts[line - 1], fault) for line, fault in departures)
+            for line, fault in departures:
+                at = lines.starts[line - 1]
+                found.append(Diagnostic(Span(at, at + len(lines.each[line - 1])), fault))
     yield from (loader.place(function, *each) for each in found)

@@ -4,8 +4,7 @@ from types import TracebackType
 from typing import Self
 
 from reinpm.language.tree import Ref
-from resolver.findings import Diagnostic as Diagnostic
-from resolver.findings import Fault, Rule, Spanned
+from resolver.findings import Diagnostic, Fault, Rule, Spanned
 
 MAX_DIAGNOSTICS = 1000
 
