@@ -41,6 +41,11 @@ def ordered(versions: Iterable[str]) -> list[str]:
     return sorted(filter(is_version, set(versions)), key=nodesemver.full_key_function)
 
 
+def is_newer(version: str, than: str) -> bool:
+    """Whether both are versions, and the first comes after the second."""
+    return ordered([version, than]) == [than, version]
+
+
 def releases(versions: Iterable[str]) -> list[str]:
     """As `ordered`, less the prereleases."""
     return [version for version in ordered(versions) if not is_prerelease(version)]

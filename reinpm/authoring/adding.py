@@ -15,7 +15,6 @@ from reinpm.install.own_programs import fetch_bindings, unfetched
 from reinpm.install.preview import preview
 from reinpm.install.scratch import Resolved, not_a_program, resolve
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.executable import find_pnpm, version_of
 from reinpm.registry.sources import SourceRequest, parse_source, stored_spec
 from reinpm.system.locking import folder_lock
 from reinpm.system.saving import restore_bytes, saved_bytes
@@ -124,7 +123,7 @@ def _peer_spec(found: Resolved, pnpm: Pnpm) -> str:
     """The source, which tells users what to install, unless they could make no use of it."""
     is_local = found.request.source.identity.startswith("/")
     # pnpm 10 refuses a project whose peers are anything but ranges.
-    if is_local or version_of(find_pnpm(pnpm.reporter)).startswith("10."):
+    if is_local or pnpm.is_oldest:
         return identify(found.name, found.spec, "/").range or "*"
     return found.spec
 

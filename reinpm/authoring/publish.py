@@ -1,6 +1,5 @@
 """Release a program, once its packed files pass as installed and its version keeps its promise."""
 
-import os
 import tempfile
 from typing import Any, NamedTuple
 
@@ -41,9 +40,7 @@ def publish(
     program = program_here(cwd)
     version = compatibility.version_of(program)
     vetting.check_bindings(program, git, reporter)
-    pnpm = Pnpm(cwd, reporter)
-    if os.path.isfile(own := f"{program.path}/.npmrc"):  # it may name a private registry
-        pnpm.npmrc = own
+    pnpm = Pnpm(cwd, reporter).within(program.path)
     destination: Destination = (
         GitTag(program, version)
         if git

@@ -11,7 +11,7 @@ from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.target import read_scope
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.git import remote_url
-from reinpm.registry.npm import Published, published
+from reinpm.registry.releases import Releases
 from resolver.identity import Source, source_of
 from resolver.versions import best_fit, ordered, releases, tagged_versions
 from scopes.catalog import Program
@@ -79,16 +79,16 @@ def _ask(pnpm: Pnpm, lock: str, programs: list[tuple[Program, Source]]) -> list[
     first, source = programs[0]
     judge: Callable[[Program, Source], Behind | None]
     if source.kind == "npm":
-        judge = partial(_on_npm, published(pnpm, source.identity.removeprefix("npm:")))
+        judge = partial(_on_npm, Releases(pnpm, source.identity.removeprefix("npm:")))
     else:
         failed = f"cannot look up `{first.name}` ({source.identity})"
         judge = partial(_in_git, pnpm.refs(str(first.spec), failed), lock)
     return [row for each in programs if (row := judge(*each))]
 
 
-def _on_npm(package: Published, program: Program, source: Source) -> Behind | None:
+def _on_npm(package: Releases, program: Program, source: Source) -> Behind | None:
     current, latest = program.manifest.version, package.tags.get("latest")
-    wanted = package.pick(source.range or "latest")
+    wanted = package.choose(source.range or "latest", current).version
     # A prerelease may be ahead of `latest`.
     if current == wanted and ordered([current or "", latest or ""])[-1:] == [current]:
         return None

@@ -3,31 +3,39 @@
 import os
 import re
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 
+from reinpm.base import codes
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm import settings
-from reinpm.pnpm.executable import find_pnpm
+from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
 from reinpm.pnpm.failures import (
+    LAYOUT_FOREIGN,
+    LOCK_BROKEN,
+    LOCK_STALE,
+    NOT_PUBLISHED,
+    RELEASE_DELAYED,
     RELOCK,
-    STALE_LOCK,
     PnpmFailure,
     explain,
-    no_answer,
+    is_downloading,
     without_secrets,
 )
 from reinpm.pnpm.git import Credential, Git, locked_as_typed, remote_url
+from reinpm.pnpm.in_force import InForce
 from reinpm.pnpm.settings import Flags
+from reinpm.pnpm.trust import npmrc_text
 from reinpm.system.files import remove_tree, write_file
-from reinpm.system.process import supervise, timeout
+from reinpm.system.process import Finished, supervise, timeout
 from scopes.locations import repository_root
 from scopes.lockfile import LOCK_FILE
 from scopes.receipt import committed_files
 
-# pnpm will not change a `node_modules` that another version, store or layout has made.
-_FOREIGN_LAYOUT = r"UNEXPECTED_(VIRTUAL_)?STORE|_DIFF\b|MODULES_BREAKING|DEPS_CONFLICT|MODULES_YAML"
+_READING = threading.Lock()
 
 
 class Pnpm:
@@ -44,16 +52,57 @@ class Pnpm:
         self.flags = flags or Flags()
         self._credentials = credentials
         self._git = Git(credentials)
-        npmrc = f"{repository_root(cwd) or cwd}/.npmrc" if cwd else ""
-        self.npmrc = npmrc if os.path.isfile(npmrc) else None
+        self._folders = [repository_root(cwd) or cwd] if cwd else []
+        self._read: dict[tuple[str, ...], InForce] = {}  # by folders, shared with every `within`
+        self._told: set[str] = set()
+
+    def within(self, folder: str) -> "Pnpm":
+        """The same, also under the `.npmrc` of a scope's `npm/` or of a program's folder."""
+        inner = copy(self)
+        inner._folders = [*self._folders, folder]
+        return inner
+
+    @property
+    def in_force(self) -> InForce:
+        """The settings. What a repository sets in vain is told once."""
+        folders = tuple(dict.fromkeys(map(os.path.realpath, self._folders)))
+        with _READING:
+            if folders not in self._read:
+                self._read[folders] = found = InForce(folders, self.flags.settings)
+                for notice in (notice for notice in found.notices if notice not in self._told):
+                    self._told.add(notice)
+                    self.reporter.notice(notice)
+        return self._read[folders]
+
+    @cached_property
+    def is_oldest(self) -> bool:
+        """Whether it is pnpm 10, which runs on Node.js and differs in much."""
+        version = version_of(self._executable)
+        return version is None or version.major <= OLDEST
 
     def run(
         self, project: str, args: Sequence[str], failed: str, specs: Iterable[str] = (), **how: str
     ) -> str:
         """Run a subcommand in a folder and return its output. An error begins with `failed`."""
-        options = settings.arguments(self.flags, **how)
+        own = f"{project}/.npmrc"
+        if os.path.lexists(own):
+            inner = self.within(os.path.dirname(os.path.realpath(own)))
+            assert inner.in_force
+            os.rename(own, f"{own}.aside")
+            try:
+                return inner.run(project, args, failed, specs, **how)
+            finally:
+                os.rename(f"{own}.aside", own)
+        self.in_force.check_project(project)
+        options = settings.arguments(self.flags, self.in_force, **how)
         with self._npmrc_in(project):
             return self._output([self._executable, *args, *options], project, failed, specs)
+
+    def pack(self, folder: str, destination: str, failed: str) -> None:
+        """Make a tarball of a folder, where it lies. That asks no server."""
+        options = settings.arguments(self.flags, self.in_force)
+        command = [self._executable, "pack", f"--pack-destination={destination}", *options]
+        self._output(command, folder, failed, ())
 
     def install(
         self, project: str, specs: Iterable[str], failed: str, frozen: bool = False
@@ -68,12 +117,12 @@ class Pnpm:
         try:
             self.run(project, args, failed, specs, **how)
         except PnpmFailure as failure:
-            if not failure.said and failure.why == no_answer():
+            if failure.code == codes.TIMED_OUT and not failure.said:
                 # pnpm names a server only once it gives up; with no git at work, it is this one.
                 registry = self.run(project, ["config", "get", "registry"], failed).strip()
                 said = without_secrets(f"the registry is {registry}")
-                raise PnpmFailure(failed, failure.why, failure.hint, said) from None
-            if not re.search(_FOREIGN_LAYOUT, failure.said):
+                raise PnpmFailure(failed, failure.why, failure.hint, said, failure.code) from None
+            if failure.code != LAYOUT_FOREIGN:
                 raise
             forget_layout(project)
             self.run(project, args, failed, specs, **how)
@@ -86,13 +135,15 @@ class Pnpm:
         # Frozen, pnpm would read past the marks of a merge, and leave them in the file.
         if re.search(rb"(?m)^<{7}", committed_files(project)[1]):
             if frozen:
-                raise PnpmFailure(failed, "the lock file has a merge conflict", RELOCK)
+                raise PnpmFailure(
+                    failed, "the lock file has a merge conflict", RELOCK, code=LOCK_BROKEN
+                )
             self.install(project, specs, failed)
             return
         try:
             self.install(project, specs, failed, frozen=True)
         except PnpmFailure as failure:
-            if frozen or not re.search(STALE_LOCK, failure.said):
+            if frozen or failure.code != LOCK_STALE:
                 raise
             self.install(project, specs, failed)
 
@@ -121,26 +172,41 @@ class Pnpm:
         return find_pnpm(self.reporter)
 
     def _output(self, command: list[str], folder: str, failed: str, specs: Iterable[str]) -> str:
-        environment = self._git.environment(settings.environment(self.npmrc), specs)
+        environment = self._git.environment(settings.environment(self.in_force), specs)
         for origin, basic in self._credentials:
             environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
-        done = supervise(command, folder, environment, timeout())
+        done = supervise(command, folder, environment, timeout(), self._is_at_work)
         if done.code != 0:
-            raise explain(failed, done)
+            raise self._with_setting(explain(failed, done))
         return done.stdout
+
+    def _is_at_work(self, so_far: Finished) -> bool:
+        """pnpm ends a request that stays silent, but not git; pnpm 10 does so only for tarballs."""
+        return is_downloading(so_far) or not (so_far.git_trace or self.is_oldest)
+
+    def _with_setting(self, failure: PnpmFailure) -> PnpmFailure:
+        """Name the setting behind a failure, where there is one."""
+        in_force = self.in_force
+        if in_force.variables and failure.code in (NOT_PUBLISHED, codes.ACCESS_DENIED):
+            failure.hint = in_force.variables
+        elif failure.code == RELEASE_DELAYED:
+            failure.hint = f"the delay is {in_force.delay.setting}; {failure.hint}"
+        return failure
 
     @contextmanager
     def _npmrc_in(self, project: str) -> Iterator[None]:
-        # By a link: as `userconfig`, it would replace the user's own, and could run a command.
-        link = f"{project}/.npmrc"
-        if self.npmrc is None or os.path.lexists(link):
+        """Show pnpm what applies. It may hold a token, so the project gets only a link to it."""
+        if not (text := npmrc_text(self.in_force.npmrc)):
             yield
             return
-        os.symlink(os.path.relpath(self.npmrc, os.path.realpath(project)), link)
-        try:
-            yield
-        finally:
-            os.unlink(link)
+        with tempfile.NamedTemporaryFile("w", prefix="rein-", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.symlink(file.name, f"{project}/.npmrc")
+            try:
+                yield
+            finally:
+                os.unlink(f"{project}/.npmrc")
 
 
 def forget_layout(project: str) -> None:

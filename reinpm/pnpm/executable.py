@@ -1,17 +1,22 @@
 """Choose the pnpm to run: the user's choice, else the pinned one, else the one on PATH."""
 
 import os
+import re
 import shutil
+from typing import TYPE_CHECKING
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm import pinned
-from reinpm.pnpm.settings import environment
+from reinpm.pnpm.settings import PLAIN
 from reinpm.system.config import config_path, read_config
 from reinpm.system.process import supervise, timeout
 
-OLDEST = "10"
+if TYPE_CHECKING:
+    from packaging.version import Version
+
+OLDEST = 10
 
 
 def find_pnpm(reporter: Reporter) -> str:
@@ -29,10 +34,20 @@ def find_pnpm(reporter: Reporter) -> str:
     return binary
 
 
-def version_of(pnpm: str) -> str:
-    """What a pnpm says that its version is; empty if it does not run."""
-    done = supervise([pnpm, "--version"], "/", environment(), timeout())
-    return done.stdout.strip() if done.code == 0 else ""
+def version_of(pnpm: str) -> "Version | None":
+    """What a pnpm says that its version is; None if it does not run as pnpm."""
+    from packaging.version import Version
+
+    done = supervise([pnpm, "--version"], "/", {**os.environ, **PLAIN}, timeout())
+    numbers = re.fullmatch(r"(\d+\.\d+\.\d+)\S*", done.stdout.strip())
+    return Version(numbers[1]) if numbers and done.code == 0 else None
+
+
+def unfitness(pnpm: str, version: "Version | None") -> str | None:
+    """Why a pnpm of that version does not serve, if it does not."""
+    if version is None:
+        return f"{pnpm} does not run as pnpm"
+    return f"{pnpm} is pnpm {version}, older than {OLDEST}" if version.major < OLDEST else None
 
 
 def _chosen(command: str, setting: str) -> str:
@@ -47,19 +62,12 @@ def _chosen(command: str, setting: str) -> str:
 
 
 def _on_path(cause: str, reporter: Reporter) -> str:
-    from packaging.version import InvalidVersion, Version
-
-    found = shutil.which("pnpm")
-    lack = "there is no pnpm on PATH"
-    if found:
-        version = version_of(os.path.abspath(found))
-        try:
-            if Version(version) >= Version(OLDEST):
-                reporter.progress(f"using {found}: {cause}")
-                return os.path.abspath(found)
-            lack = f"{found} is pnpm {version}, older than {OLDEST}"
-        except InvalidVersion:
-            lack = f"{found} does not run"
+    lack: str | None = "there is no pnpm on PATH"
+    if found := shutil.which("pnpm"):
+        found = os.path.abspath(found)
+        if not (lack := unfitness(found, version_of(found))):
+            reporter.progress(f"using {found}: {cause}")
+            return found
     mend = "mend that" if shutil.which("npm") else "install npm (it comes with Node.js)"
     raise ReinError(
         codes.TOOL_MISSING,

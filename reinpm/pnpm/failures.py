@@ -3,14 +3,23 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from reinpm.base import codes
+from reinpm.base.codes import Code, code
 from reinpm.base.errors import ReinError
 from reinpm.system.process import Finished, timeout
 from resolver.identity import without_credentials
 
-STALE_LOCK = r"OUTDATED_LOCKFILE|NO_LOCKFILE|LOCKFILE_CONFIG_MISMATCH"
+LAYOUT_FOREIGN = code("layout-foreign", "Another pnpm has laid out `node_modules` in its own way.")
+LOCK_STALE = code("lock-stale", "The lock file does not match `package.json`, and may not change.")
+LOCK_BROKEN = code("lock-broken", "The lock file cannot be used.")
+NOT_A_TARBALL = code("not-a-tarball", "What was fetched is not a tarball.")
+NOT_IN_STORE = code("not-in-store", "With `--offline`, pnpm has not fetched that before.")
+NOT_PUBLISHED = code("not-published", "The server has no such package or tarball.")
+VERSION_MISSING = code("version-missing", "No published version fits the range or tag.")
+RELEASE_DELAYED = code("release-delayed", "A version is newer than the release delay allows.")
+
 RELOCK = "run `rein install` without --frozen, and commit the lock file"
 
 _PREAMBLE = (
@@ -20,129 +29,161 @@ _PREAMBLE = (
 _SCRATCH_ALIAS = r"(?<!\S)source-\d+@(?=[a-z+]+:)"  # what a source is fetched as, to learn its name
 _WAIT = "check the address and your network; if the server is only slow, raise REIN_TIMEOUT"
 
-# What pnpm or git says, what that means, and the way out. The first match wins.
-_CAUSES = (
-    (r"ENOSPC|No space left|disk (is )?full|quota exceeded", "the disk is full", "free some space"),
-    (r"EFBIG|File too large", "a file is over this process's size limit", "raise `ulimit -f`"),
-    (
-        r"EROFS|EACCES|Read-only file system|Permission denied \(os",
+
+class Cause(NamedTuple):
+    code: Code
+    why: str
+    hint: str
+
+
+# By what pnpm or git says. The first match wins.
+_CAUSES = {
+    r"UNEXPECTED_(VIRTUAL_)?STORE|_DIFF\b|MODULES_BREAKING|DEPS_CONFLICT|MODULES_YAML": Cause(
+        LAYOUT_FOREIGN,
+        "another version, store or layout of pnpm has made this node_modules",
+        "remove it, and run `rein install`",
+    ),
+    r"ENOSPC|No space left|disk (is )?full|quota exceeded": Cause(
+        codes.DISK_FULL, "the disk is full", "free some space"
+    ),
+    r"EFBIG|File too large": Cause(
+        codes.LIMIT_EXCEEDED, "a file is over this process's size limit", "raise `ulimit -f`"
+    ),
+    r"EROFS|EACCES|Read-only file system|Permission denied \(os": Cause(
+        codes.SYSTEM,
         "a folder cannot be written",
         "check the permissions of the scope and of pnpm's store",
     ),
-    (
-        r"TARBALL_INTEGRITY|integrity check|unexpected checksum",
+    r"TARBALL_INTEGRITY|integrity check|unexpected checksum": Cause(
+        codes.INTEGRITY,
         "a tarball does not match its integrity hash",
         "ask its author why it changed; if you trust the new one, `rein update` that program",
     ),
-    (STALE_LOCK, "the lock file does not match package.json", RELOCK),
-    (
-        r"BROKEN_LOCKFILE|LOCKFILE_MISSING_DEPENDENCY|LOCKFILE_BREAKING_CHANGE",
+    r"OUTDATED_LOCKFILE|NO_LOCKFILE|LOCKFILE_CONFIG_MISMATCH": Cause(
+        LOCK_STALE, "the lock file does not match package.json", RELOCK
+    ),
+    r"BROKEN_LOCKFILE|LOCKFILE_MISSING_DEPENDENCY|LOCKFILE_BREAKING_CHANGE": Cause(
+        LOCK_BROKEN,
         "the lock file cannot be used",
         "restore pnpm-lock.yaml from git, or delete it and run `rein install`",
     ),
-    (
-        r"invalid (package )?name|invalid alias|Missing package name",
+    r"invalid (package )?name|invalid alias|Missing package name": Cause(
+        codes.NAME_INVALID,
         "a package.json has a name that is empty or not valid",
         "ask its author to mend that name",
     ),
-    (
-        r"(package\.json|add tarball .* to store): .*(\bJSON |JSON$|UTF-8|at line \d|an object)",
+    r"(package\.json|add tarball .* to store): .*(\bJSON |JSON$|UTF-8|at line \d|an object)": Cause(
+        codes.FILE_INVALID,
         "a package.json is not a JSON object in UTF-8",
         "ask its author to mend it, and to save it as UTF-8",
     ),
-    (
-        r"neither a gzip nor a tar|TAR archive",
+    r"neither a gzip nor a tar|TAR archive": Cause(
+        NOT_A_TARBALL,
         "it is not a tarball",
         "check the source; `npm pack` makes a tarball of a program",
     ),
-    (r"NO_OFFLINE|offline mode", "it is not in pnpm's store", "try again without --offline"),
-    (
-        r"Host key verification failed",
+    r"NO_OFFLINE|offline mode": Cause(
+        NOT_IN_STORE, "it is not in pnpm's store", "try again without --offline"
+    ),
+    r"Host key verification failed": Cause(
+        codes.HOST_UNKNOWN,
         "ssh does not know the server's host key",
         "connect once with ssh to accept the key, or use an https source",
     ),
-    (
-        r"Permission denied \(publickey",
+    r"Permission denied \(publickey": Cause(
+        codes.SSH_KEY_REFUSED,
         "the server refused your ssh key",
         "load a key with `ssh-add`, or use an https source",
     ),
-    (
-        r"could not read (Username|Password)|Authentication failed|unable to get password",
+    r"could not read (Username|Password)|Authentication failed|unable to get password": Cause(
+        codes.PASSWORD_NEEDED,
         "git needs a password, or the repository does not exist",
         "check the address; for a private one, set up a git credential helper or use ssh",
     ),
-    (
-        r"(FETCH_|\bE)40[13]|(?<![\w:./-])40[13](?![\w./-])|Unauthorized|Forbidden",
+    r"(FETCH_|\bE)40[13]|(?<![\w:./-])40[13](?![\w./-])|Unauthorized|Forbidden": Cause(
+        codes.ACCESS_DENIED,
         "the server refused access",
         "put a token for it in your .npmrc, or sign in with `npm login`",
     ),
-    (
-        r"NO_MATCHING_VERSION|No matching version|NO_MATURE|RELEASE_AGE",
+    r"NO_MATURE|RELEASE_AGE|minimumReleaseAge": Cause(
+        RELEASE_DELAYED,
+        "a version waits for the release delay",
+        "wait, or ask for an older one; --minimum-release-age=0 lifts the delay for one command",
+    ),
+    r"(FETCH_|\bE)429|(?<![\w:./-])429(?![\w./-])": Cause(
+        codes.RATE_LIMITED,
+        "the registry's rate limit is reached",
+        "try again in a minute; a registry allows more to those who are signed in",
+    ),
+    r"NO_MATCHING_VERSION|No matching version|No match found for version": Cause(
+        VERSION_MISSING,
         "no published version fits",
         "see its versions with `rein info`, and ask for one of those",
     ),
-    (
-        r"Could not resolve .* to a commit|did not match any|reference is not a tree",
+    r"Could not resolve .* to a commit|did not match any|reference is not a tree": Cause(
+        codes.REF_MISSING,
         "the repository has no such branch, tag or commit",
         "check what follows `#`",
     ),
-    (
-        r"valid sub-directory|INVALID_PATH",
-        "the repository has no such folder",
-        "check what follows `#path:`",
+    r"valid sub-directory|INVALID_PATH": Cause(
+        codes.FOLDER_MISSING, "the repository has no such folder", "check what follows `#path:`"
     ),
-    (
-        r"not appear to be a git repo|repository .*not found",
-        "there is no git repository there",
-        "check the address",
+    r"not appear to be a git repo|repository .*not found": Cause(
+        codes.REPOSITORY_MISSING, "there is no git repository there", "check the address"
     ),
-    (
-        r"(FETCH_|\bE)404|(?<![\w:./-])404(?![\w./-])",
+    r"(FETCH_|\bE)404|(?<![\w:./-])404(?![\w./-])": Cause(
+        NOT_PUBLISHED,
         "the server does not have it",
         "check the spelling: a bare name is an npm package, `owner/repo` is on GitHub, and a"
         " folder starts with `./`",
     ),
-    (
-        r"FETCH_5\d\d|(?<![\w:./-])50[0-4](?![\w./-])",
-        "the server failed",
-        "try again later",
+    r"FETCH_5\d\d|(?<![\w:./-])50[0-4](?![\w./-])": Cause(
+        codes.SERVER_FAILED, "the server failed", "try again later"
     ),
-    (r"timed out|timeout|ETIMEDOUT", "the server did not answer", _WAIT),
-    (
-        r"ECONN|ENOTFOUND|EAI_AGAIN|error sending request|connect to|resolve host|unable to access",
+    r"timed out|timeout|ETIMEDOUT": Cause(codes.TIMED_OUT, "the server did not answer", _WAIT),
+    r"ECONN|ENOTFOUND|EAI_AGAIN|error sending request|connect to|resolve host"
+    r"|unable to access|decoding response": Cause(
+        codes.UNREACHABLE,
         "the server cannot be reached",
         "check the address, your network and your proxy",
     ),
-    (r"spawn git|`git` executable not found", "git cannot be run", "install git"),
-    (
-        r"not allowed in non-local package",
+    r"spawn git|`git` executable not found": Cause(
+        codes.TOOL_MISSING, "git cannot be run", "install git"
+    ),
+    r"not allowed in non-local package": Cause(
+        codes.PACKAGE_UNSAFE,
         "it binds a folder outside the package",
         "ask its author to bind a published source",
     ),
-    (
-        r"as it does not exist|ENOENT|No such file",
+    r"as it does not exist|ENOENT|No such file": Cause(
+        codes.SOURCE_MISSING,
         "a local source is not there",
         "put it back, or `rein uninstall` the program that came from it",
     ),
-    (
-        r"unexpected argument|Unknown option",
-        "pnpm does not know an option",
-        "see `rein install --help`",
+    r"unexpected argument|Unknown option": Cause(
+        codes.USAGE, "pnpm does not know an option", "see `rein install --help`"
     ),
-)
+}
 
 
 class PnpmFailure(ReinError):
-    """pnpm failed. `said` is its own report, with its error code, for a caller that can recover."""
+    """pnpm failed. A caller that can recover goes by the `code`; `said` is pnpm's own report."""
 
-    def __init__(self, failed: str, why: str, hint: str | None, said: str = "") -> None:
+    def __init__(
+        self,
+        failed: str,
+        why: str,
+        hint: str | None,
+        said: str = "",
+        code: Code = codes.FETCH_FAILED,
+    ) -> None:
         detail = "".join(f"\n  {line}" for line in _essence(said))
-        super().__init__(codes.FETCH_FAILED, f"{failed}: {why}{detail}", hint)
+        super().__init__(code, f"{failed}: {why}{detail}", hint)
         self.why, self.said = why, said
 
-    def restated(self, failed: str) -> "PnpmFailure":
+    def restated(self, failed: str, hint: str | None = None) -> "PnpmFailure":
         """The same failure, of something that can be named more exactly."""
-        return PnpmFailure(failed, self.why, self.hint, self.said)
+        return PnpmFailure(failed, self.why, hint or self.hint, self.said, self.code)
 
 
 def explain(failed: str, done: Finished) -> PnpmFailure:
@@ -150,21 +191,24 @@ def explain(failed: str, done: Finished) -> PnpmFailure:
     if done.code is None:
         asked = re.findall(r"\b(?:https?|ssh|git)://[^\s'\"]+|\b\w+@[\w.-]+:[^\s']+", _asked(done))
         said = without_secrets(f"asked {', '.join(dict.fromkeys(asked))}") if asked else ""
-        return PnpmFailure(failed, no_answer(), _WAIT, said)
+        why = f"no answer came for {timeout():g} s"
+        return PnpmFailure(failed, why, _WAIT, said, codes.TIMED_OUT)
     if done.code < 0:
-        return PnpmFailure(failed, f"pnpm was ended by signal {-done.code}", "try again")
+        why = f"pnpm was ended by signal {-done.code}"
+        return PnpmFailure(failed, why, "try again", code=codes.TOOL_FAILED)
     said = without_secrets(_report(done))
     words = re.sub(r"\w+://\S+", "", said)  # a package may be called `timeout`
-    for pattern, why, hint in _CAUSES:
-        if re.search(pattern, words, re.IGNORECASE | re.MULTILINE):
-            return PnpmFailure(failed, why, hint, said)
+    for sign, cause in _CAUSES.items():
+        if re.search(sign, words, re.IGNORECASE | re.MULTILINE):
+            return PnpmFailure(failed, cause.why, cause.hint, said, cause.code)
     hint = "check the source; `rein doctor` checks pnpm and git"
     return PnpmFailure(failed, f"pnpm failed with exit code {done.code}", hint, said)
 
 
-def no_answer() -> str:
-    """Why a run was ended for its silence."""
-    return f"no answer came for {timeout():g} s"
+def is_downloading(so_far: Finished) -> bool:
+    """Whether pnpm has begun a download that it has not finished. It is silent meanwhile."""
+    stage = {event.get("packageId"): event.get("status") for event in _events(so_far, "fetch")}
+    return bool({"started", "in_progress"} & {*stage.values()})
 
 
 def without_secrets(text: str) -> str:

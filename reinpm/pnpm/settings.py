@@ -1,16 +1,20 @@
 """The settings under which pnpm gives the same result for every user, and runs no one's code."""
 
 import os
-import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.pnpm import delay
+from reinpm.pnpm.in_force import InForce
+from reinpm.pnpm.npmrc import Settings, setting_name
 from reinpm.system.process import timeout
 from resolver.identity import without_credentials
 
 MOST_SEARCH_RESULTS = 250  # the largest page of a registry's search
+
+PLAIN = {"NO_COLOR": "1", "COREPACK_ENABLE_PROJECT_SPEC": "0"}  # for any run of pnpm
 
 # On the command line, where they beat every file and variable of the user's.
 _FIXED = {
@@ -21,7 +25,7 @@ _FIXED = {
     "package-manager-strict": "false",
     # A program sees what it binds, git sources included, and nothing else.
     "block-exotic-subdeps": "false",
-    "node-walker": "isolated",
+    "node-linker": "isolated",
     "symlink": "true",
     "hoist": "false",
     "shamefully-hoist": "false",
@@ -37,7 +41,6 @@ _FIXED = {
     "modules-dir": "node_modules",
     "virtual-store-dir": "node_modules/.pnpm",
     "lockfile": "true",
-    "lockfile-only": "false",
     "git-branch-lockfile": "false",
     "lockfile-include-tarball-url": "false",
     "exclude-links-from-lockfile": "false",
@@ -56,7 +59,9 @@ _OVERRIDDEN = {
     "production": "false",  # or a program's dev dependencies would not be fetched
     "only": "null",  # the same
     "dry_run": "false",
+    "lockfile_only": "false",
     "tag": "latest",
+    "minimum_release_age_strict": "true",  # or a version that waits is taken if no other fits
     "peers_suffix_max_length": "1000",  # any other value enters the lock file
 }
 
@@ -67,9 +72,12 @@ _MOVING = (
     *("filter", "filter-prod", "dev", "only", "dry-run", "resolution-only", "virtual-store-only"),
     *("save-dev", "save-optional", "save-peer", "save-catalog", "save-catalog-name", "save-tool"),
     *("config", "userconfig", "npmrc-auth-file", "pnpmfile", "global-pnpmfile", "reporter"),
-    *("hoist-pattern", "public-hoist-pattern", "frozen-lockfile", "package-lock"),
+    *("hoist-pattern", "public-hoist-pattern", "frozen-lockfile", "package-lock", "lockfile-only"),
 )
-_VALUED = ("registry", "store-dir", "save-prefix", "https-proxy", "http-proxy", "fetch-timeout")
+_VALUED = (
+    *("registry", "store-dir", "save-prefix", "https-proxy", "http-proxy", "fetch-timeout"),
+    *delay.KEYS,
+)
 _SAVING = ("save-exact", "save-prefix", "tilde")
 
 
@@ -79,7 +87,9 @@ class Flags:
     def __init__(self, typed: Sequence[str] = ()) -> None:
         settings = dict(map(_setting, typed))
         self.runs_scripts = settings.get("ignore-scripts") == "false"
-        self.passed = [f for f in typed if _setting(f)[0] not in ("ignore-scripts", *_SAVING)]
+        self.settings = Settings("this command's options", settings)
+        ours = ("ignore-scripts", *_SAVING, *delay.KEYS, *delay.EXEMPTING)
+        self.passed = [flag for flag in typed if _setting(flag)[0] not in ours]
         self.exact = settings.get("save-exact") == "true"
         self.prefix = "~" if "tilde" in settings else settings.get("save-prefix", "^")
         if self.prefix not in ("^", "~", "=", ""):
@@ -88,17 +98,18 @@ class Flags:
             )
 
 
-def arguments(flags: Flags, **changed: str) -> list[str]:
+def arguments(flags: Flags, in_force: InForce, **changed: str) -> list[str]:
     """The options for one run of pnpm, of which `changed` replaces some."""
     settings = {"ignore-scripts": "true", **_FIXED}
     if flags.runs_scripts:
         settings |= {"ignore-scripts": "false", "dangerously-allow-all-builds": "true"}
     settings |= {key.replace("_", "-"): value for key, value in changed.items()}
     fixed = [f"--config.{key}={value}" for key, value in settings.items()]
-    return ["--ignore-workspace", *fixed, *flags.passed]
+    exempt = [f"--config.minimum-release-age-exclude={name}" for name in in_force.delay.exempt]
+    return ["--ignore-workspace", *fixed, *exempt, *flags.passed]
 
 
-def environment(npmrc: str | None = None) -> dict[str, str]:
+def environment(in_force: InForce) -> dict[str, str]:
     """The user's variables, with a bound on each request: two tries fit in rein's own timeout."""
     defaults = {
         "fetch_retries": "1",
@@ -106,19 +117,17 @@ def environment(npmrc: str | None = None) -> dict[str, str]:
         "fetch_retry_mintimeout": "200",
         "fetch_retry_maxtimeout": "200",
     }
-    texts = list(_settings_texts(npmrc))
     # On another file system than the home, pnpm would make a store at its top: the repository's.
-    if not _users_setting("store-dir", texts) and os.access(os.path.expanduser("~"), os.W_OK):
+    if not in_force.sets("store-dir") and os.access(os.path.expanduser("~"), os.W_OK):
         defaults["store_dir"] = _home_store()
     return {
         **_variables(defaults),
         **os.environ,
         **_variables(_OVERRIDDEN),
         "npm_config_searchlimit": str(MOST_SEARCH_RESULTS),  # pnpm 10 leaves a search to npm
-        # pnpm 12 passes over today's release. On its command line, pnpm 10 takes "0" for an age.
-        "pnpm_config_minimum_release_age": _users_setting("minimum-release-age", texts) or "0",
-        "NO_COLOR": "1",
-        "COREPACK_ENABLE_PROJECT_SPEC": "0",
+        # Unset, pnpm 12 waits a day. On its command line, pnpm 10 takes "0" for an age.
+        **_variables({"minimum_release_age": str(in_force.delay.minutes)}),
+        **PLAIN,
     }
 
 
@@ -130,7 +139,7 @@ def _variables(settings: Mapping[str, str]) -> dict[str, str]:
 def _setting(flag: str) -> tuple[str, str]:
     """`--no-foo`, `--config.fooBar=x` and the like as a key and a value, if pnpm may have it."""
     spelled, equals, value = flag.removeprefix("--").removeprefix("config.").partition("=")
-    key = re.sub(r"(?<=[a-z])(?=[A-Z])|_", "-", spelled).lower()
+    key = setting_name(spelled)
     if not equals:
         key, value = key.removeprefix("no-"), "false" if key.startswith("no-") else "true"
     # pnpm 10 takes the start of an option's name for the whole.
@@ -145,25 +154,7 @@ def _setting(flag: str) -> tuple[str, str]:
     return key, value
 
 
-def _users_setting(key: str, texts: Iterable[str]) -> str | None:
-    """What the user has set a key to, in any of its spellings."""
-    line = rf"(?im)^\s*(?:p?npm_config_)?{key.replace('-', '[-_]?')}\s*[=:]\s*[\"']?([^\s\"']+)"
-    return next((found[1] for text in texts if (found := re.search(line, text))), None)
-
-
 def _home_store() -> str:
     usual = "~/Library" if sys.platform == "darwin" else "~/.local/share"
     data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser(usual)
     return f"{os.environ.get('PNPM_HOME') or f'{data}/pnpm'}/store"
-
-
-def _settings_texts(npmrc: str | None) -> Iterable[str]:
-    yield "\n".join(f"{key}={value}" for key, value in os.environ.items())
-    usual = "~/Library/Preferences" if sys.platform == "darwin" else "~/.config"
-    own = f"{os.environ.get('XDG_CONFIG_HOME') or usual}/pnpm"
-    for path in filter(None, (npmrc, "~/.npmrc", f"{own}/config.yaml", f"{own}/rc")):
-        try:
-            with open(os.path.expanduser(path), errors="replace") as file:
-                yield file.read()
-        except OSError:
-            continue

@@ -73,11 +73,18 @@ def _origin(url: str) -> str:
     return "{}://{}".format(*urlsplit(url))
 
 
+def _token_variable() -> str:
+    """GitHub's own command line reads both, in this order."""
+    return "GH_TOKEN" if os.environ.get("GH_TOKEN", "").strip() else "GITHUB_TOKEN"
+
+
 def _token() -> str:
-    token = os.environ.get("GITHUB_TOKEN", "").strip()
+    token = os.environ.get(_token_variable(), "").strip()
     if not re.fullmatch(r"[!-~]*", token):
         raise ReinError(
-            codes.SETTING_INVALID, "GITHUB_TOKEN holds characters that no token has", "set it again"
+            codes.SETTING_INVALID,
+            f"{_token_variable()} holds characters that no token has",
+            "set it again",
         )
     return token
 
@@ -124,7 +131,7 @@ def _explained(refusal: HTTPError, api: str) -> ReinError:
         higher = "" if token else ", or set GITHUB_TOKEN for a higher limit"
         return ReinError(codes.RATE_LIMITED, "GitHub's rate limit is reached", hint + higher)
     hints = {
-        401: "renew GITHUB_TOKEN, or unset it" if token else "set GITHUB_TOKEN",
+        401: f"renew {_token_variable()}, or unset it" if token else "set GITHUB_TOKEN",
         404: "check GITHUB_API_URL",
         422: "use fewer or shorter words",
     }

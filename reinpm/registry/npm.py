@@ -3,33 +3,28 @@
 import json
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from types import UnionType
 from typing import Any, NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.failures import PnpmFailure
+from reinpm.pnpm.failures import VERSION_MISSING, PnpmFailure
 from reinpm.pnpm.settings import MOST_SEARCH_RESULTS
 from reinpm.registry.hits import Found, Hit
 from resolver.identity import without_credentials
-from resolver.versions import best_fit, satisfies
 from scopes.manifest import unscoped
 
 KEYWORDS = ("rein", "rein-program")
 PACKAGE_NAME = r"(?:@\w[\w.~-]*/)?\w[\w.~-]*"
 
+_SHORTEST_QUERY, _LONGEST_QUERY = 2, 64  # in characters, as npm takes them
+
 
 class Published(NamedTuple):
     versions: list[str]
     tags: Mapping[str, str]
-
-    def pick(self, wanted: str) -> str | None:
-        """The version that pnpm takes for a tag or a range: `latest` if that fits."""
-        latest = self.tags.get("latest")
-        if wanted in self.tags:
-            return self.tags[wanted]
-        return latest if latest and satisfies(latest, wanted) else best_fit(self.versions, wanted)
 
 
 def registry_address(pnpm: Pnpm, package: str = "") -> str:
@@ -49,14 +44,44 @@ def has_keyword(package: Mapping[str, Any]) -> bool:
 
 
 def published(pnpm: Pnpm, package: str, *options: str) -> Published:
-    """A package's versions and tags. Raises `PnpmFailure`, which `is_absent` may explain."""
-    failed = f"cannot look up {package}"
-    view = _ask(pnpm, ["view", package, "versions", "dist-tags", *options], failed, dict)
+    """A package's versions and tags."""
+    found = view(pnpm, package, None, *options)
+    return Published(versions_in(found), found.get("dist-tags") or {})
+
+
+def view(pnpm: Pnpm, package: str, known: str | None, *options: str) -> dict[str, Any]:
+    """One version's manifest, with the package's `versions`, `dist-tags` and `time`.
+
+    pnpm tells of a package only by way of a version: the `known` one, else that of any tag.
+    """
+
+    def ways() -> Iterator[str]:
+        yield from filter(None, (known, "latest"))
+        yield from _tags(pnpm, package, *options)
+
+    for wanted in ways():
+        if found := views(pnpm, package, wanted, *options):
+            return found[-1]
+    message = f"cannot look up {package}: it has no `latest` release"
+    raise ReinError(VERSION_MISSING, message, f"name a version or a tag, as in {package}@beta")
+
+
+def views(pnpm: Pnpm, package: str, wanted: str, *options: str) -> list[dict[str, Any]]:
+    """The manifests in a range: pnpm 10 gives them all, and a later one only the best."""
+    args = ["view", f"{package}@{wanted}", *options]
+    try:
+        answer = _ask(pnpm, args, f"cannot look up {package}", dict | list | None)
+    except PnpmFailure as failure:
+        if failure.code != VERSION_MISSING:
+            raise
+        return []
+    return answer if isinstance(answer, list) else [answer] if answer else []
+
+
+def versions_in(view: Mapping[str, Any]) -> list[str]:
     versions = view.get("versions") or []
     # npm, to which pnpm 10 hands over, may give a list of one as its element.
-    return Published(
-        [versions] if isinstance(versions, str) else versions, view.get("dist-tags") or {}
-    )
+    return [versions] if isinstance(versions, str) else versions
 
 
 def tarball_of(pnpm: Pnpm, package: str, version: str, *options: str) -> str:
@@ -65,23 +90,23 @@ def tarball_of(pnpm: Pnpm, package: str, version: str, *options: str) -> str:
     return str(_ask(pnpm, args, f"cannot look up {package} {version}", str))
 
 
-def is_absent(failure: PnpmFailure) -> bool:
-    return re.search(r"FETCH_404|\bE404", failure.said) is not None
-
-
 def search_npm(pnpm: Pnpm, words: Sequence[str]) -> Found:
     """The packages that match and have a program's keyword."""
-    text = " ".join(words)
-    packages = _matches(pnpm, f"{text} keywords:{','.join(KEYWORDS)}")
-    if not any(map(_hit, packages)):
+    qualifier = f" keywords:{','.join(KEYWORDS)}"
+    taken, notices = _fitting(words, _LONGEST_QUERY - len(qualifier)), []
+    text = " ".join(taken)
+    if taken != [*words]:
+        notices.append(f"npm takes only a short query, so it was searched for `{text}`")
+    packages = _matches(pnpm, text + qualifier)
+    if not any(map(_hit, packages)) and len(text) >= _SHORTEST_QUERY:
         # Some registries, such as Verdaccio, take the qualifier for one more word to match.
         packages = _matches(pnpm, text)
-    more = (
-        f"the registry gave only its best {MOST_SEARCH_RESULTS} matches; add a word to narrow them"
-    )
-    return Found(
-        [*filter(None, map(_hit, packages))], [more] * (len(packages) >= MOST_SEARCH_RESULTS)
-    )
+    if len(packages) >= MOST_SEARCH_RESULTS:
+        notices.append(
+            f"the registry gave only its best {MOST_SEARCH_RESULTS} matches; add a word to narrow"
+            " them"
+        )
+    return Found([*filter(None, map(_hit, packages))], notices)
 
 
 def run_apart(pnpm: Pnpm, args: Sequence[str], failed: str) -> str:
@@ -90,11 +115,11 @@ def run_apart(pnpm: Pnpm, args: Sequence[str], failed: str) -> str:
         return pnpm.run(folder, args, failed)
 
 
-def _ask(pnpm: Pnpm, args: Sequence[str], failed: str, kind: type) -> Any:
+def _ask(pnpm: Pnpm, args: Sequence[str], failed: str, kind: type | UnionType) -> Any:
     try:
-        answer = json.loads(run_apart(pnpm, [*args, "--json"], failed))
+        answer = json.loads(run_apart(pnpm, [*args, "--json"], failed) or "null")
     except ValueError:
-        answer = None
+        answer = ...
     if not isinstance(answer, kind):
         raise ReinError(
             codes.FETCH_FAILED,
@@ -102,6 +127,27 @@ def _ask(pnpm: Pnpm, args: Sequence[str], failed: str, kind: type) -> Any:
             "check `registry` in .npmrc",
         )
     return answer
+
+
+def _tags(pnpm: Pnpm, package: str, *options: str) -> list[str]:
+    try:
+        listing = run_apart(pnpm, ["dist-tag", "ls", package, *options], "")
+    except PnpmFailure:  # not every registry lists them
+        return ["next"]
+    return re.findall(r"(?m)^(\S+): ", listing)
+
+
+def _fitting(words: Sequence[str], room: int) -> list[str]:
+    """The longest words, which say most, as far as they fit. They keep their order."""
+
+    def length(text: str) -> int:
+        return len(text.encode("utf-16-le", "replace")) // 2
+
+    taken: list[str] = []
+    for word in sorted(words, key=length, reverse=True):
+        if length(" ".join([*taken, word])) <= room:
+            taken.append(word)
+    return sorted(taken, key=words.index) or [words[0][: room // 2]]
 
 
 def _matches(pnpm: Pnpm, text: str) -> list[Any]:

@@ -6,8 +6,8 @@ import selectors
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from reinpm.base import codes
@@ -44,18 +44,31 @@ def timeout() -> float:
 
 
 def supervise(
-    command: Sequence[str], folder: str, environment: Mapping[str, str], patience: float
+    command: Sequence[str],
+    folder: str,
+    environment: Mapping[str, str],
+    patience: float,
+    is_at_work: Callable[[Finished], bool] = lambda so_far: False,
 ) -> Finished:
-    """Run a command to its end, or until it has been silent for `patience` seconds."""
+    """Run a command to its end, or until it has been silent for `patience` seconds.
+
+    `is_at_work` may tell from the output so far that a silence is no reason to end it.
+    """
     scratch = tempfile.mkdtemp(prefix="rein-")
     trace = f"{scratch}/git-trace"
     environment = {**environment, "TMPDIR": scratch, "GIT_TRACE": trace}
+    stdout, stderr = bytearray(), bytearray()
     with _guarded(command, folder, environment, scratch) as process:
-        stdout, stderr = _listen(process, scratch, patience)
-        if process.returncode is not None or not os.path.exists(trace):
-            return Finished(process.returncode, stdout, stderr)
-        with open(trace, errors="replace") as file:
-            return Finished(None, stdout, stderr, file.read())
+        while True:
+            _listen(process, scratch, patience, stdout, stderr)
+            texts = stdout.decode(errors="replace"), stderr.decode(errors="replace")
+            so_far = Finished(process.returncode, *texts)
+            if so_far.code is not None:
+                return so_far
+            with suppress(FileNotFoundError), open(trace, errors="replace") as file:
+                so_far = so_far._replace(git_trace=file.read())
+            if not is_at_work(so_far):
+                return so_far
 
 
 @contextmanager
@@ -89,9 +102,14 @@ def _guarded(
             yield process
 
 
-def _listen(process: subprocess.Popen[bytes], scratch: str, patience: float) -> tuple[str, str]:
+def _listen(
+    process: subprocess.Popen[bytes],
+    scratch: str,
+    patience: float,
+    stdout: bytearray,
+    stderr: bytearray,
+) -> None:
     assert process.stdout and process.stderr
-    stdout, stderr = bytearray(), bytearray()
     with selectors.DefaultSelector() as streams:
         streams.register(process.stdout, selectors.EVENT_READ, stdout)
         streams.register(process.stderr, selectors.EVENT_READ, stderr)
@@ -114,7 +132,6 @@ def _listen(process: subprocess.Popen[bytes], scratch: str, patience: float) -> 
                 alive = time.monotonic()
         if not streams.get_map():
             process.wait()
-    return stdout.decode(errors="replace"), stderr.decode(errors="replace")
 
 
 def _size(folder: str) -> int:

@@ -53,6 +53,33 @@ def test_a_slow_clone_is_not_taken_for_silence(world, server):
     world.rein("install", source, "--as", "triage", env=IMPATIENT).ok()
 
 
+def test_a_slow_tarball_is_not_taken_for_silence(either, server):
+    either.use(server)
+    noise = random.Random(0).randbytes(1 << 18)
+    server.faults[server.publish(program("triage", files={"noise": noise}))] = 7.0
+
+    either.rein("install", "triage", env={"REIN_TIMEOUT": "5"}).ok()
+
+
+def test_a_slow_list_of_versions_is_not_taken_for_silence(world, server):
+    world.use(server)
+    server.publish(program("triage"))
+    server.faults |= {"/triage/-/": 0.0, "/triage": 2.5}
+
+    world.rein("install", "triage", env={"REIN_TIMEOUT": "2"}).ok()
+
+
+@pytest.mark.parametrize(
+    ("status", "code"),
+    [(401, "access-denied"), (404, "not-published"), (429, "rate-limited"), (503, "server-failed")],
+)
+def test_each_cause_has_its_code(either, server, status, code):
+    either.use(server)
+    server.faults["/"] = status
+
+    assert either.rein("install", "triage", "--json").refused().json["code"] == code
+
+
 def test_git_does_not_ask_for_a_password(either, server):
     server.authorization = "Basic secret"
 

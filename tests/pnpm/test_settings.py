@@ -43,7 +43,7 @@ def test_a_release_of_today_installs_unless_the_user_set_an_age(world, registry)
 
     world.write("home", {".npmrc": registry.npmrc() + "minimum-release-age=1440\n"})
 
-    world.rein("install", "-g", lint).refused("no published version fits")
+    world.rein("install", "-g", lint).refused("waits for the release delay")
 
 
 def test_in_a_git_hook_the_users_index_is_left_alone(either):

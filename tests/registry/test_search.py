@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -149,3 +150,27 @@ def test_a_repository_of_another_host_is_installed_from_there(world, github):
     github.add("acme/rein-lint", clone_url="https://git.acme.test/acme/rein-lint.git")
     found = world.rein("search", "lint", "--from", "github", "--json")
     assert sources(found) == ["git+https://git.acme.test/acme/rein-lint.git"]
+
+
+@pytest.mark.parametrize(
+    "words", ["sort the incoming support tickets by their urgency today", "x", "語" * 70]
+)
+def test_npm_is_asked_no_more_and_no_less_than_it_takes(world, server, words):
+    world.use(server)
+    server.files["/-/v1/search"] = b'{"objects": []}'
+    world.rein("search", *words.split(), "--from", "npm").ok()
+    texts = [parse_qs(path.partition("?")[2])["text"][0] for path, _ in server.requests]
+    assert texts
+    assert all(2 <= len(text) <= 64 for text in texts)
+
+
+def test_the_rate_limit_of_npm_is_named(either, server):
+    either.use(server)
+    server.faults["/"] = 429
+    found = either.rein("search", "lint", "--from", "npm", "--json").refused("rate limit")
+    assert found.json["code"] == "rate-limited"
+
+
+def test_gh_token_serves_as_github_token_does(world, github):
+    world.rein("search", "lint", "--from", "github", env={"GH_TOKEN": TOKEN}).ok()
+    assert [headers["Authorization"] for _, headers in github.requests] == [f"Bearer {TOKEN}"]

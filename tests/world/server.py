@@ -4,6 +4,7 @@ import json
 import subprocess
 import threading
 import time
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote
@@ -22,6 +23,7 @@ class Server(ThreadingHTTPServer):
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}/"
         self.files, self.faults, self.asked = {}, {}, []
+        self.requests = []  # each path with its query, and its `Authorization` header
         self.authorization = None  # the header to insist on
         self.faulted, self.released = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -34,18 +36,28 @@ class Server(ThreadingHTTPServer):
     def npmrc(self):
         return f"registry={self.url}\n"
 
-    def publish(self, files, tarball=None):
-        """Serve one version of a package, and return the path of its tarball."""
+    def publish(self, files, tarball=None, *, tag="latest", days_old=0):
+        """Serve one more version of a package, and return the path of its tarball."""
         manifest, tarball = files["package.json"], tarball or packed(files)
         name, version = manifest["name"], manifest["version"]
         path = f"/{name}/-/{name.rpartition('/')[2]}-{version}.tgz"
         dist = {"tarball": self.url + path[1:], "integrity": integrity(tarball)}
         release = {**manifest, "dist": dist}
-        document = {"name": name, "dist-tags": {"latest": version}, "versions": {version: release}}
+        document = {"name": name, "dist-tags": {}, "versions": {}, "time": {}}
+        document = json.loads(self.files.get(f"/{name}", json.dumps(document)))
+        document["dist-tags"][tag] = version
+        document["versions"][version] = release
+        moment = datetime.now(UTC) - timedelta(days=days_old)
+        document["time"][version] = moment.strftime("%Y-%m-%dT%H:%M:%S.000Z")
         self.files[path] = tarball
         self.files[f"/{name}"] = json.dumps(document).encode()
         self.files[f"/{name}/latest"] = json.dumps(release).encode()
         return path
+
+    def deprecate(self, name, version, message):
+        document = json.loads(self.files[f"/{name}"])
+        document["versions"][version]["deprecated"] = message
+        self.files[f"/{name}"] = json.dumps(document).encode()
 
     def host_repository(self, source):
         """Serve a `git+file://` source over git's plain HTTP protocol; return its new source."""
@@ -65,6 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, path = self.server, unquote(self.path.partition("?")[0])
         server.asked.append(path)
+        server.requests.append((unquote(self.path), self.headers["Authorization"]))
         fault = next((f for start, f in server.faults.items() if path.startswith(start)), None)
         if fault:
             server.faulted.set()

@@ -1,7 +1,6 @@
 """Look for what is wrong with the tools, the scopes and the programs, and say how to mend it."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -13,7 +12,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted, listed
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
+from reinpm.pnpm.executable import find_pnpm, unfitness, version_of
 from reinpm.registry.npm import registry_address
 from reinpm.system.config import config_path, read_config
 from reinpm.system.process import supervise, timeout
@@ -59,13 +58,13 @@ def _config(cwd: str, reporter: Reporter) -> Iterator[Observation]:
 
 def _pnpm(cwd: str, reporter: Reporter) -> Iterator[Observation]:
     path = find_pnpm(reporter)
-    version = re.fullmatch(r"(\d+)\.\d+\.\S+", version_of(path))
-    if version is None or int(version[1]) < int(OLDEST):
-        fault = f"is pnpm {version[0]}, older than {OLDEST}" if version else "does not run as pnpm"
+    version = version_of(path)
+    if fault := unfitness(path, version):
         fix = "unset REIN_PNPM and run `rein config unset pnpm`, and rein fetches its own"
-        raise ReinError(codes.TOOL_MISSING, f"{path} {fault}", fix)
-    yield Observation("pnpm", "ok", f"{version[0]} at {path}")
-    yield Observation("registry", "ok", registry_address(Pnpm(cwd)))
+        raise ReinError(codes.TOOL_MISSING, fault, fix)
+    yield Observation("pnpm", "ok", f"{version} at {path}")
+    pnpm = Pnpm(cwd, reporter)
+    yield Observation("registry", "ok", registry_address(pnpm))
 
 
 def _git(cwd: str, reporter: Reporter) -> Iterator[Observation]:

@@ -10,13 +10,28 @@ from reinpm.authoring.repository import Repository
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.failures import PnpmFailure
+from reinpm.pnpm.failures import NOT_PUBLISHED, Cause, PnpmFailure
 from reinpm.registry import npm
 from reinpm.registry.sources import SourceRequest, parse_source
 from resolver.identity import identify, without_credentials
 from resolver.versions import is_prerelease, ordered
 from scopes.catalog import Program
 from scopes.locations import repository_root
+
+_CAUSES = {
+    r"\bE?OTP\b|one-time pass": Cause(
+        codes.ACCESS_DENIED, "it takes a one-time password", "give it with --otp CODE"
+    ),
+    r"\bE?402\b": Cause(
+        codes.ACCESS_DENIED, "a private package must be paid for", "add --access public"
+    ),
+    r"\bE?409\b|publish over": Cause(
+        codes.VERSION_TAKEN, "that version is taken", 'raise "version" in package.json'
+    ),
+    r"ENEEDAUTH|\bE?404\b": Cause(
+        codes.ACCESS_DENIED, "you may not publish that name", "sign in with `npm login`"
+    ),
+}
 
 
 class NpmOptions(NamedTuple):
@@ -40,6 +55,7 @@ class NpmRegistry:
         if not npm.has_keyword(package):
             pnpm.reporter.notice('`rein search` needs "keywords": ["rein-program"] to find it')
         settings = _publish_config(package)
+        pnpm.in_force.check_address(settings.get("registry", ""), '"publishConfig" in package.json')
         self._where = self._registry_options(settings.get("registry"))
         address = settings.get("registry") or npm.registry_address(pnpm, self.name)
         self.registry: str | None = without_credentials(address)
@@ -56,8 +72,7 @@ class NpmRegistry:
 
     def pack(self, scratch: str) -> SourceRequest:
         self._pnpm.reporter.progress(f"packing {self.name}")
-        args = ["pack", f"--pack-destination={scratch}"]
-        self._pnpm.run(self._program.path, args, f"cannot pack {self.name}")
+        self._pnpm.pack(self._program.path, scratch, f"cannot pack {self.name}")
         (plain,) = os.listdir(scratch)
         self._tarball = f"{scratch}/release.tgz"
         _with_run_bits(f"{scratch}/{plain}", self._program.path, self._tarball)
@@ -93,7 +108,7 @@ class NpmRegistry:
         try:
             return npm.published(self._pnpm, self.name, *self._where)
         except PnpmFailure as failure:
-            if npm.is_absent(failure):
+            if failure.code == NOT_PUBLISHED:
                 return npm.Published([], {})
             raise
 
@@ -150,12 +165,7 @@ def _with_run_bits(tarball: str, folder: str, target: str) -> None:
 
 
 def _explained(failure: PnpmFailure, failed: str) -> PnpmFailure:
-    for pattern, why, hint in (
-        (r"\bE?OTP\b|one-time pass", "it takes a one-time password", "give it with --otp CODE"),
-        (r"\bE?402\b", "a private package must be paid for", "add --access public"),
-        (r"\bE?409\b|publish over", "that version is taken", 'raise "version" in package.json'),
-        (r"ENEEDAUTH|\bE?404\b", "you may not publish that name", "sign in with `npm login`"),
-    ):
-        if re.search(pattern, failure.said):
-            return PnpmFailure(failed, why, hint, failure.said)
-    return failure
+    cause = next((cause for sign, cause in _CAUSES.items() if re.search(sign, failure.said)), None)
+    return (
+        PnpmFailure(failed, cause.why, cause.hint, failure.said, cause.code) if cause else failure
+    )

@@ -1,0 +1,91 @@
+"""The settings in force for pnpm in some folders: the user's, and what a repository may add."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from reinpm.pnpm import trust
+from reinpm.pnpm.delay import release_delay
+from reinpm.pnpm.npmrc import Settings, first, read_npmrc, read_yaml, users_settings
+from scopes.files import is_inside, object_in
+from scopes.locations import machine_scopes, repository_root
+from scopes.receipt import committed_files
+
+
+class InForce:
+    """`folders` may each hold an `.npmrc`; a later one wins. `typed` is the command's options."""
+
+    def __init__(self, folders: Sequence[str], typed: Settings) -> None:
+        users = users_settings()
+        self.npmrc: dict[str, Any] = {}  # all that pnpm is to see of the folders' files
+        self.notices: list[str] = []
+        self.variables: str | None = None  # why a credential may be lacking
+        self._is_users = all(map(_is_users_scope, folders))
+        own_files = {os.path.realpath(each.origin) for each in users}
+        repository, admitted, linked = [], [], []
+        for folder in folders:
+            path = f"{folder}/.npmrc"
+            if os.path.realpath(path) in own_files:  # as in a repository of dotfiles
+                continue
+            npmrc = read_npmrc(path)
+            if _is_users_scope(folder):
+                users.insert(1, npmrc)
+                self.npmrc |= npmrc.values
+                continue
+            repository += [npmrc, read_yaml(f"{folder}/pnpm-workspace.yaml")]
+            kept, notices, variables = trust.admit(npmrc)
+            admitted.append(kept)
+            self.npmrc |= kept.values
+            self.notices += notices
+            self.variables = variables or self.variables
+            if not is_inside(os.path.realpath(path), repository_root(folder) or folder):
+                linked.append(kept)  # its credentials are not the repository's own
+        self.users = users
+        self.delay = release_delay(typed, users, repository)
+        self._secrets = trust.Secrets([typed, *users, *linked])
+        for origin, values in admitted:
+            registries = (value for key, value in values.items() if key.endswith("registry"))
+            self._secrets.check(registries, origin)
+
+    def sets(self, key: str) -> bool:
+        """Whether the user has set a key."""
+        return first(self.users, key) is not None
+
+    def check_address(self, address: str, chooser: str) -> None:
+        """Refuse an address from a repository's file that would expose the user's credential."""
+        self._secrets.check([address], chooser)
+
+    def check_project(self, project: str) -> None:
+        """The same, for each address in a project's `package.json` and lock file."""
+        if self._is_users or not self._secrets:
+            return
+        manifest, lock = committed_files(project)
+        fields = object_in(manifest).items()
+        sources = [v for k, v in fields if re.search("(?i)dependencies$|^pnpm$|^resolutions$", k)]
+        self._secrets.check(_texts_in_json(sources), "package.json")
+        if re.search(rb"(?i)http:|\\", lock):
+            self._secrets.check(_texts_in_yaml(lock), "the lock file")
+
+
+def _is_users_scope(folder: str) -> bool:
+    return any(os.path.realpath(scope.npm) == folder for scope in machine_scopes())
+
+
+def _texts_in_json(value: object) -> list[str]:
+    strings = re.findall(r'"(?:[^"\\]|\\.)*"', json.dumps(value))
+    return [json.loads(each) for each in strings]
+
+
+def _texts_in_yaml(data: bytes) -> list[str]:
+    """Every text, however it is escaped, but a git address and an author's message."""
+    import yaml
+
+    try:
+        tokens = [*yaml.scan(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader))]
+    except yaml.YAMLError:  # pnpm may yet make sense of it, as it does of a merge conflict
+        return data.decode(errors="replace").split()
+    texts = [str(getattr(token, "value", "")) for token in tokens]
+    keyed = zip(["", "", *texts], texts, strict=False)
+    return [text for key, text in keyed if key not in ("repo", "deprecated")]

@@ -1,0 +1,124 @@
+"""Which version of an npm package is chosen. The registry is asked now, never a cache."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from reinpm.pnpm.driver import Pnpm
+from reinpm.registry import npm
+from resolver.versions import is_newer, is_prerelease, ordered, satisfies
+
+
+class Choice(NamedTuple):
+    version: str | None  # None if nothing fits
+    waiting: str | None = None  # the newest that only the release delay holds back
+    withdrawn: str | None = None  # the newest that was passed over as deprecated
+
+
+class Releases:
+    """What a registry says of one package. `known` is a version that it is likely to have."""
+
+    def __init__(self, pnpm: Pnpm, package: str, known: str | None = None) -> None:
+        self.package, self._pnpm = package, pnpm
+        view = npm.view(pnpm, package, known)
+        self.versions = ordered(npm.versions_in(view))
+        self.tags: dict[str, str] = view.get("dist-tags") or {}
+        self._times: dict[str, str] = view.get("time") or {}
+        self._messages: dict[str, str | None] = {}
+        self._note([view])
+
+    def choose(self, wanted: str, current: str | None = None) -> Choice:
+        """The version for a tag or a range: the best that is neither deprecated nor too new.
+
+        A deprecated one serves only where no other does. While `current` fits, no older one does.
+        """
+        fitting = self._best_first(wanted)
+        if current in self.versions and (wanted in self.tags or current in fitting):
+            fitting = [*(version for version in fitting if is_newer(version, current)), current]
+        delay = self._pnpm.in_force.delay
+        waiting = [
+            version
+            for version in fitting
+            if version != current and delay.holds(self.package, version, self._times.get(version))
+        ]
+        ready = [version for version in fitting if version not in waiting]
+        if not ready:
+            return Choice(None, next(iter(waiting), None))
+        # A tag is its author's own choice.
+        sound = ready[0] if wanted in self.tags.keys() - {"latest"} else self._first_sound(ready)
+        version = sound or (current if current in ready else ready[0])
+        better = fitting[: fitting.index(version)]
+        return Choice(
+            version,
+            next((each for each in better if each in waiting), None),
+            next((each for each in better if self._messages.get(each)), None),
+        )
+
+    def deprecation(self, version: str | None) -> str | None:
+        """The author's message, if a version is deprecated."""
+        if version not in self.versions:
+            return None
+        if version not in self._messages:
+            self._ask([version])
+        return self._messages.get(version)
+
+    def deprecations(self, versions: Sequence[str]) -> dict[str, str]:
+        """The same for several versions, asked side by side."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        if unknown := [version for version in versions if version not in self._messages]:
+            self._ask(unknown)
+        with ThreadPoolExecutor(len(versions) or 1) as pool:
+            messages = zip(versions, pool.map(self.deprecation, versions), strict=True)
+            return {version: message for version, message in messages if message}
+
+    def passed_over(self, choice: Choice) -> list[str]:
+        """Why a choice is not the newest that fits."""
+        notices = []
+        if choice.waiting:
+            setting = self._pnpm.in_force.delay.setting
+            notices.append(
+                f"{self.package} {choice.waiting} waits for the release delay: {setting}"
+            )
+        if choice.withdrawn:
+            message = self.deprecation(choice.withdrawn)
+            notices.append(
+                f"{self.package} {choice.withdrawn} is passed over, as deprecated: {message}"
+            )
+        return notices
+
+    def _best_first(self, wanted: str) -> list[str]:
+        """A tag's version, then those below it. In a range, `latest` leads, as it does in pnpm."""
+        newest_first = self.versions[::-1]
+        if tagged := self.tags.get(wanted):
+            return [
+                version
+                for version in newest_first
+                if not is_newer(version, tagged)
+                and (is_prerelease(tagged) or not is_prerelease(version))
+            ]
+        fitting = [version for version in newest_first if satisfies(version, wanted)]
+        if wanted in ("*", "latest"):
+            fitting = [version for version in fitting if not is_prerelease(version)]
+        latest = self.tags.get("latest")
+        at = fitting.index(latest) if latest in fitting else 0
+        return fitting[at:] + fitting[:at]
+
+    def _first_sound(self, versions: Sequence[str]) -> str | None:
+        for at, version in enumerate(versions):
+            if at and version not in self._messages:
+                # One question for all the rest: pnpm answers with the best that is not deprecated.
+                rest = [each for each in versions[at:] if each not in self._messages]
+                answered = self._ask(rest)
+                if all(map(self._messages.get, answered)):
+                    return next((v for v in versions if self._messages.get(v, "") is None), None)
+            if not self.deprecation(version):
+                return version
+        return None
+
+    def _ask(self, versions: Iterable[str]) -> list[str]:
+        return self._note(npm.views(self._pnpm, self.package, " || ".join(versions)))
+
+    def _note(self, views: Iterable[dict[str, Any]]) -> list[str]:
+        found = {str(view.get("version")): view.get("deprecated") for view in views}
+        self._messages |= {version: str(text) if text else None for version, text in found.items()}
+        return [*found]
