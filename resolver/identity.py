@@ -4,14 +4,12 @@ import os
 import re
 from typing import Literal, NamedTuple
 
+from resolver.addresses import git_source, unquoted
 from scopes.catalog import Program
 
 SourceKind = Literal["npm", "git", "tarball", "link", "copy"]
 
-HOST_SHORTCUTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 TARBALL_SUFFIXES = (".tgz", ".tar.gz", ".tar")
-
-_USUAL_PORTS = {"http": "80", "https": "443", "git": "9418"}
 
 
 class Source(NamedTuple):
@@ -33,21 +31,11 @@ def identify(name: str, spec: str, base: str) -> Source:
     if scheme == "npm" and colon:
         package, wanted = split_package(rest)
         return Source("npm", f"npm:{package}", wanted)
-    if not colon and "/" not in spec:
-        return Source("npm", f"npm:{name}", spec or None)
-    address, _, fragment = spec.partition("#")
-    repository = _repository(address)
-    if repository is None:
-        return Source("tarball", without_credentials(address))
-    wanted = ref = None
-    for part in filter(None, fragment.split("&")):
-        if part.startswith("semver:"):
-            wanted = _unquoted(part.removeprefix("semver:"))
-        elif not part.startswith("path:"):
-            ref = part
-        elif (folder := os.path.normpath("/" + part.removeprefix("path:").lstrip("/"))) != "/":
-            repository += f"#path:{folder}"
-    return Source("git", repository, wanted, ref)
+    if git := git_source(spec):
+        return Source("git", git.identity, git.range, git.ref)
+    if "://" in spec:
+        return Source("tarball", without_credentials(spec.partition("#")[0]))
+    return Source("npm", f"npm:{name}", spec or None)
 
 
 def source_of(program: Program) -> Source | None:
@@ -76,45 +64,6 @@ def without_credentials(text: str) -> str:
 
 def _local(kind: SourceKind, path: str, base: str) -> Source:
     if path.startswith("//"):
-        path = "/" + _unquoted(path).removeprefix("//localhost").lstrip("/")
+        path = "/" + unquoted(path).removeprefix("//localhost").lstrip("/")
     path = os.path.normpath(os.path.join(base, os.path.expanduser(path)))
     return Source("tarball" if path.endswith(TARBALL_SUFFIXES) else kind, path)
-
-
-def _repository(address: str) -> str | None:
-    """The identity of the git repository at an address; None if the address is a tarball's."""
-    scheme, colon, rest = address.partition(":")
-    if scheme == "git+file":
-        path = os.path.normpath("/" + _unquoted(rest).removeprefix("//localhost").lstrip("/"))
-        return path.removesuffix("/.git")
-    if not colon:
-        host, path = "github.com", address
-    elif scheme in HOST_SHORTCUTS:
-        host, path = HOST_SHORTCUTS[scheme], rest
-    elif not rest.startswith("//"):
-        host, path = scheme.rpartition("@")[2], rest
-    else:
-        authority, _, path = rest[2:].partition("/")
-        host, _, port = authority.rpartition("@")[2].lower().partition(":")
-        transport = scheme.removeprefix("git+")
-        if port and not port.isdigit() and transport == "ssh":
-            path = f"{port}/{path}"  # git+ssh://git@host:owner/repo
-        elif port and transport != "ssh" and port != _USUAL_PORTS.get(transport):
-            host += f":{port}"
-        if scheme in ("http", "https") and not _is_repository_page(host, path.strip("/")):
-            return None
-    host, path = host.lower(), path.strip("/").removesuffix(".git")
-    return path.lower() if host.removeprefix("www.") == "github.com" else f"{host}/{path}"
-
-
-def _is_repository_page(host: str, path: str) -> bool:
-    hosted = host.removeprefix("www.") in HOST_SHORTCUTS.values() and path.count("/") == 1
-    return hosted or path.endswith(".git")
-
-
-def _unquoted(text: str) -> str:
-    if "%" not in text:
-        return text
-    from urllib.parse import unquote
-
-    return unquote(text)

@@ -25,6 +25,7 @@ _ROOT = re.compile(r"\n {6}(\S.*):\n {8}specifier: (.*)\n {8}version: (.*)")
 _BINDING = re.compile(r"(?m)^ {6}('.*?'|[^\s'-].*?): (.+)")
 _PEERS = re.compile(r"\n {4}peerDependencies:((?:\n {6}.*)+)")
 _RESOLUTION = re.compile(r"\n {4}resolution: \{(.*)\}")
+_ORIGIN = re.compile(r"\n {4}(?:resolution|version): .*")
 _INTEGRITY = re.compile(r"integrity: [^,}]*")
 _FLOW_FIELD = re.compile(r"(\w+): ('(?:[^']|'')*'|[^,]*)")
 _CONFLICT = re.compile(r"(?ms)^<{7}.*?\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7}.*?(?:\n|\Z)")
@@ -62,6 +63,14 @@ class Package(NamedTuple):
         if self.tarball and self.tarball.startswith("file:"):
             return self.tarball.removeprefix("file:")
         return self.directory
+
+
+class Origin(NamedTuple):
+    """Where a package comes from."""
+
+    reference: str  # its key, less its name and peers
+    resolution: Mapping[str, str]
+    version: str | None = None  # None where the lock file gives none beside the resolution
 
 
 class Lock:
@@ -102,6 +111,12 @@ class Lock:
             header,
             before + divider,
         )
+
+    @classmethod
+    def of_leaves(cls, roots: Mapping[str, Root], origins: Mapping[str, Origin]) -> "Lock":
+        """A lock file of packages, by their keys, that bind nothing."""
+        packages = {key: _origin_text(origin) for key, origin in origins.items()}
+        return cls(roots, packages, dict.fromkeys(packages, " {}"))
 
     @classmethod
     def parse_conflict(cls, data: bytes) -> "Lock":
@@ -196,6 +211,11 @@ class Lock:
             commit=resolution.get("commit") or (archived[1] if archived else None),
             path=resolution.get("path"),
         )
+
+    def origin(self, key: str) -> Origin:
+        base = self.less_peers(key)
+        body = self._packages[base]
+        return Origin(base[base.find("@", 1) + 1 :], _resolution(body), _field(body, "version"))
 
     def less_peers(self, key: str) -> str:
         """The part of a key that names the package. A path in it may hold brackets too."""
@@ -320,19 +340,20 @@ class Lock:
 
         return self._rewritten(in_reference, in_resolution)
 
-    def readdressed(self, addresses: Mapping[str, str]) -> "Lock":
-        """With other addresses for some git repositories."""
+    def moved(self, origins: Mapping[str, Origin]) -> "Lock":
+        """With other origins for some packages, given by their references. Bindings stay."""
+        references = {old: new.reference for old, new in origins.items()}
 
         def in_reference(text: str) -> str:
-            for old, new in addresses.items():
-                for spelled in (f"git+{old}#", f"git+https://{old}#"):
-                    text = text.replace(spelled, f"git+{new}#")
-            return text
+            pieces = re.split(r"(?:^|(?<=@))(?=file:|git[+:])", text)
+            return "".join(_with_path(piece, references) for piece in pieces)
 
-        def in_resolution(field: str, value: str) -> str:
-            return addresses.get(value, value) if field == "repo" else value
-
-        return self._rewritten(in_reference, in_resolution) if addresses else self
+        packages = dict(self._packages)
+        for key, body in packages.items():
+            if origin := origins.get(key[key.find("@", 1) + 1 :]):
+                packages[key] = _origin_text(origin) + _ORIGIN.sub("", body)
+        lock = self._with(self.roots, packages, self._snapshots)
+        return lock._rewritten(in_reference, lambda field, value: value)
 
     def _key(self, name: str, reference: str) -> str:
         """Under an alias, a reference begins with the package's own name."""
@@ -451,6 +472,11 @@ def _root_text(name: str, root: Root) -> str:
         f"\n        specifier: {_quoted(root.specifier)}"
         f"\n        version: {_quoted(root.reference)}"
     )
+
+
+def _origin_text(origin: Origin) -> str:
+    version = f"\n    version: {_quoted(origin.version)}" if origin.version else ""
+    return f"\n    resolution: {_flow(origin.resolution)}{version}"
 
 
 def _resolution(body: str) -> dict[str, str]:

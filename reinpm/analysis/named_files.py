@@ -24,11 +24,6 @@ _LINK = r"\]\((?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,99}\)){1,500}))(?: +
 _NOT_A_FILE = r"^[A-Za-z][\w+.-]*:|^[/~]|[{}<>$*\[\]…]|\.\.\.|^[^./]*$"
 
 
-def names(text: str, file: str) -> bool:
-    """Whether a text holds a file's path as a word of its own."""
-    return file in text and bool(re.search(rf"(?<![\w-]){re.escape(file)}\b", text))
-
-
 def missing_from_flow(source: str, home: str) -> Iterator[Diagnostic]:
     """The paths in a `.rein` file that are surely the program's own, and lead to nothing.
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from reinpm.analysis.named_files import names
 from reinpm.analysis.program_files import scripts_in, shipped_files
 from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.workspace import without_scopes
@@ -14,6 +13,7 @@ from reinpm.authoring.package import read_package
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted, listed
 from reinpm.base.reporter import Reporter
+from reinpm.base.text import names
 from reinpm.pnpm.failures import without_secrets
 from resolver.binding import PROGRAM_MISSING
 from resolver.findings import Finding

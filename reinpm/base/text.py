@@ -25,6 +25,11 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else escaped(" ".join(text.split()))
 
 
+def names(text: str, file: str) -> bool:
+    """Whether a text holds a file's path as a word of its own."""
+    return file in text and bool(re.search(rf"(?<![\w-]){re.escape(file)}\b", text))
+
+
 def split_camel_case(name: str, separator: str) -> str:
     """`isHTTPReady` with a separator between `is`, `HTTP` and `Ready`."""
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", separator, name)

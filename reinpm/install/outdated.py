@@ -10,7 +10,6 @@ from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.target import read_scope
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.git import remote_url
 from reinpm.registry.releases import Releases
 from resolver.identity import Source, source_of
 from resolver.versions import best_fit, ordered, releases, tagged_versions
@@ -58,7 +57,9 @@ def outdated(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -
         source = source_of(program)
         if source and source.kind in ("npm", "git"):
             # Aliases of one package, and folders of one repository, share a question.
-            address = source.identity if source.kind == "npm" else remote_url(str(program.spec))
+            address = (
+                source.identity if source.kind == "npm" else str(program.spec).partition("#")[0]
+            )
             sources.setdefault(address, []).append((program, source))
     survey, pool = Survey([], []), ThreadPoolExecutor(_AT_ONCE)
     try:

@@ -12,6 +12,7 @@ from functools import cached_property
 from reinpm.base import codes
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm import settings
+from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
 from reinpm.pnpm.failures import (
     LAYOUT_FOREIGN,
@@ -25,14 +26,14 @@ from reinpm.pnpm.failures import (
     is_downloading,
     without_secrets,
 )
-from reinpm.pnpm.git import Credential, Git, locked_as_typed, remote_url
 from reinpm.pnpm.in_force import InForce
 from reinpm.pnpm.settings import Flags
 from reinpm.pnpm.trust import npmrc_text
 from reinpm.system.files import remove_tree, write_file
+from reinpm.system.git import Credential, Unattended
 from reinpm.system.process import Finished, supervise, timeout
+from resolver.addresses import GitSource
 from scopes.locations import repository_root
-from scopes.lockfile import LOCK_FILE
 from scopes.receipt import committed_files
 
 _READING = threading.Lock()
@@ -51,7 +52,8 @@ class Pnpm:
         self.reporter = reporter
         self.flags = flags or Flags()
         self._credentials = credentials
-        self._git = Git(credentials)
+        self._git = Unattended(credentials)
+        self.clones = Clones(self._git, reporter, offline="--offline" in self.flags.passed)
         self._folders = [repository_root(cwd) or cwd] if cwd else []
         self._read: dict[tuple[str, ...], InForce] = {}  # by folders, shared with every `within`
         self._told: set[str] = set()
@@ -126,9 +128,6 @@ class Pnpm:
                 raise
             forget_layout(project)
             self.run(project, args, failed, specs, **how)
-        lock = committed_files(project)[1].decode(errors="replace")
-        if not frozen and (mended := locked_as_typed(lock, specs)) != lock:
-            write_file(f"{project}/{LOCK_FILE}", mended.encode())
 
     def restore(self, project: str, specs: Iterable[str], failed: str, frozen: bool) -> None:
         """Install what the lock file names. Unless `frozen`, one that is behind is brought up."""
@@ -155,12 +154,10 @@ class Pnpm:
 
     def refs(self, spec: str, failed: str) -> dict[str, str]:
         """The commit of a git source's `HEAD`, and of each branch and tag by its full name."""
-        wanted = ["HEAD", "refs/heads/*", "refs/tags/*"]
-        listing = self._output(
-            ["git", "ls-remote", "--", remote_url(spec), *wanted], "/", failed, ()
-        )
-        # An annotated tag comes twice: as itself, then with `^{}` as its commit.
-        return {ref: commit for commit, ref in re.findall(r"(?m)^(\w+)\t([^^\n]+)", listing)}
+        try:
+            return dict(self.clones.refs(GitSource(spec.partition("#")[0])))
+        except PnpmFailure as failure:
+            raise failure.restated(failed) from None
 
     def tags(self, spec: str, failed: str) -> list[str]:
         """The tags of a git source."""
@@ -172,7 +169,7 @@ class Pnpm:
         return find_pnpm(self.reporter)
 
     def _output(self, command: list[str], folder: str, failed: str, specs: Iterable[str]) -> str:
-        environment = self._git.environment(settings.environment(self.in_force), specs)
+        environment = self._git.environment(settings.environment(self.in_force))
         for origin, basic in self._credentials:
             environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
         done = supervise(command, folder, environment, timeout(), self._is_at_work)

@@ -186,7 +186,7 @@ class PnpmFailure(ReinError):
         return PnpmFailure(failed, self.why, hint or self.hint, self.said, self.code)
 
 
-def explain(failed: str, done: Finished) -> PnpmFailure:
+def explain(failed: str, done: Finished, tool: str = "pnpm") -> PnpmFailure:
     """The error for a run that did not succeed. `failed` is such as "cannot install lint"."""
     if done.code is None:
         asked = re.findall(r"\b(?:https?|ssh|git)://[^\s'\"]+|\b\w+@[\w.-]+:[^\s']+", _asked(done))
@@ -194,7 +194,7 @@ def explain(failed: str, done: Finished) -> PnpmFailure:
         why = f"no answer came for {timeout():g} s"
         return PnpmFailure(failed, why, _WAIT, said, codes.TIMED_OUT)
     if done.code < 0:
-        why = f"pnpm was ended by signal {-done.code}"
+        why = f"{tool} was ended by signal {-done.code}"
         return PnpmFailure(failed, why, "try again", code=codes.TOOL_FAILED)
     said = without_secrets(_report(done))
     words = re.sub(r"\w+://\S+", "", said)  # a package may be called `timeout`
@@ -202,7 +202,7 @@ def explain(failed: str, done: Finished) -> PnpmFailure:
         if re.search(sign, words, re.IGNORECASE | re.MULTILINE):
             return PnpmFailure(failed, cause.why, cause.hint, said, cause.code)
     hint = "check the source; `rein doctor` checks pnpm and git"
-    return PnpmFailure(failed, f"pnpm failed with exit code {done.code}", hint, said)
+    return PnpmFailure(failed, f"{tool} failed with exit code {done.code}", hint, said)
 
 
 def is_downloading(so_far: Finished) -> bool:

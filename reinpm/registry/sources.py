@@ -7,9 +7,16 @@ from typing import NamedTuple
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.failures import without_secrets
-from reinpm.pnpm.git import Credential
-from resolver.identity import (
+from reinpm.system.git import Credential
+from resolver.addresses import (
+    GIT_SCHEMES,
     HOST_SHORTCUTS,
+    OTHER_SCHEMES,
+    GitSource,
+    git_source,
+    unquoted,
+)
+from resolver.identity import (
     TARBALL_SUFFIXES,
     Source,
     identify,
@@ -17,16 +24,23 @@ from resolver.identity import (
     without_credentials,
 )
 from scopes.files import is_inside
-from scopes.manifest import unscoped
+from scopes.manifest import Manifest, unscoped
 
-_GIT_SCHEMES = ("git", "git+ssh", "git+http", "git+https", "ssh")
-_SCHEMES = ("npm", "file", "link", "git+file", "http", "https", *_GIT_SCHEMES, *HOST_SHORTCUTS)
+_SCHEMES = (*OTHER_SCHEMES, *GIT_SCHEMES, *HOST_SHORTCUTS)
 
 _LOCAL_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
 _PACKAGE = r"(@[\w~][\w.~-]*/)?[A-Za-z0-9][\w.~-]*"
-_REPOSITORY = r"\w[\w.-]*(/\w[\w.-]*)*/[\w.][\w.-]*(#.*)?"
-_SCP = r"(\w[\w.-]*@)?\w[\w.-]*:[^:/].*|\w[\w.-]*@\w[\w.-]*:/.+"
-_FOLDER_PAGE = r"(https://git(?:hub|lab)\.com/[^/]+/[^/]+)(?:/-)?/tree/([^/]+)(/.+?)?/?"
+_REPOSITORY = r"\w[\w.-]*(/\w[\w.-]*)*/[\w.][\w.-]*/?"
+_ON_GITHUB = r"\w[\w-]*/[\w.][\w.-]*/?"
+_NO_SCHEME = r"\w[\w-]*(\.\w[\w-]*)+/[^:]+"  # as an address bar shows it
+_SCP = r"(\w[\w.-]*@)?(\w[\w.-]*|\[[0-9A-Fa-f:.]+\]):(?!:|//|[^/]*@|.*://).+"
+# GitLab sets its pages off with `/-/`; on GitHub and its like, a repository has two names.
+_PAGE = (
+    r"(?P<repository>https?://[^/]+/(.+?(?=/-/)|[^/]+/[^/]+))(/-)?"
+    r"/(tree|blob|blame|commits?|tags|releases/tag)/(?P<place>.+?)/?"
+)
+_PAGE_QUERY = r"tab=.*|ref_type=\w+"
+_PAGE_ANCHOR = r"readme|[\w-]+-ov-file"
 _SECRET_QUERY = r"(?i)[?&][\w-]*(token|sig|key|auth|passw|secret|credential)[\w-]*="
 _FORMS = "give an npm package, owner/repo, a git or tarball URL, or a path that starts with ./"
 
@@ -39,6 +53,14 @@ class SourceRequest(NamedTuple):
     source: Source
     name: str | None = None  # the local name, where the user gave one
     credential: Credential | None = None
+    page: str | None = None  # of a web page: a ref and a path, which only the server can part
+    or_tarball: bool = False  # an address that is a tarball's unless git finds a repository
+    not_git: ReinError | None = None  # why git found none
+
+    def at(self, spec: str) -> "SourceRequest":
+        """The request for what this one has turned out to mean."""
+        source = identify("", spec, "/")
+        return self._replace(spec=spec, source=source, page=None, or_tarball=False)
 
     @property
     def default_name(self) -> str:
@@ -46,7 +68,7 @@ class SourceRequest(NamedTuple):
         if self.source.kind == "npm":
             return unscoped(self.source.identity.removeprefix("npm:"))
         last = self.source.identity.partition("?")[0].rstrip("/").rpartition("/")[2]
-        return re.sub(r"^rein-|\.(git|tgz|tar|tar\.gz)$", "", last)
+        return re.sub(r"^rein-|\.(git|bundle|tgz|tar|tar\.gz)$", "", last)
 
 
 def parse_source(typed: str, cwd: str, name: str | None = None) -> SourceRequest:
@@ -57,9 +79,33 @@ def parse_source(typed: str, cwd: str, name: str | None = None) -> SourceRequest
         name = local_name(name if name is not None else alias or "")
     if not typed.isprintable() or re.search(r"^-|[#&]-|://([^/]*@)?-", text):
         raise _not_a_source(shown)
+    text = _with_scheme(text)
+    if "://" in text and re.search(_SECRET_QUERY, text):
+        raise ReinError(
+            codes.SECRET_EXPOSED,
+            f"{shown} holds a credential, which would be written to package.json",
+            "put the token in your .npmrc, or download the file and install that",
+        )
+    text, page = _less_page(text)
     spec = _spec(text, cwd, shown)
     public = without_credentials(spec)
-    return SourceRequest(shown, public, identify("", public, cwd), name, _credential(spec))
+    return SourceRequest(
+        shown,
+        public,
+        identify("", public, cwd),
+        name,
+        _credential(spec),
+        page,
+        or_tarball=spec == f"git+{text}" and "#" not in text and not git_source(text),
+    )
+
+
+def name_for(request: SourceRequest, manifest: Manifest) -> str:
+    """The local name that a program gets unless the user gives one. It may not be valid."""
+    own = unscoped(manifest.name or "") if request.source.kind != "npm" else ""
+    # Some skills have a title there.
+    is_title = manifest.kind == "skill" and not re.fullmatch(_LOCAL_NAME, own)
+    return request.default_name if is_title or not own else own
 
 
 def local_name(name: str) -> str:
@@ -90,34 +136,52 @@ def _alias_of(typed: str) -> tuple[str | None, str]:
     return (alias, rest) if is_source or rest in (".", "..") else (None, typed)
 
 
+def _with_scheme(text: str) -> str:
+    if re.fullmatch(_NO_SCHEME, text.partition("#")[0]) and not text.endswith(TARBALL_SUFFIXES):
+        return f"https://{text}"
+    scheme, mark, rest = text.partition("://")
+    is_url = mark and re.fullmatch(r"[A-Za-z+]+", scheme)
+    return f"{scheme.lower().replace('ssh+git', 'git+ssh')}://{rest}" if is_url else text
+
+
+def _less_page(text: str) -> tuple[str, str | None]:
+    """An address less what a browser has added, and the ref and path that its page shows."""
+    if not text.startswith(("http://", "https://")):
+        return text, None
+    located, _, fragment = text.partition("#")
+    address, _, query = located.partition("?")
+    page = re.fullmatch(_PAGE, address)
+    if page and not address.endswith((*TARBALL_SUFFIXES, ".git")):
+        return f"git+{page['repository']}", unquoted(page["place"])
+    if re.fullmatch(_PAGE_QUERY, query) or re.fullmatch(_PAGE_ANCHOR, fragment):
+        return address, None
+    return text, None
+
+
 def _spec(text: str, cwd: str, shown: str) -> str:
-    scheme, colon, rest = text.partition(":")
-    if text.startswith((".", "/", "~")) or (not colon and text.endswith(TARBALL_SUFFIXES)):
+    address = text.partition("#")[0]
+    scheme, colon, rest = address.partition(":")
+    if text.startswith((".", "/", "~")) or (":" not in text and text.endswith(TARBALL_SUFFIXES)):
         return _local_spec("link", text, cwd, shown)
     if colon and scheme in ("file", "link"):
-        path = identify("", text, cwd).identity if rest.startswith("//") else rest
+        path = text.removeprefix(f"{scheme}:")
+        path = identify("", text, cwd).identity if path.startswith("//") else path
         return _local_spec(scheme, path, cwd, shown)
     if colon and scheme == "git+file":
-        return _local_repository(rest, cwd, shown)
+        path = _existing(unquoted(re.sub(r"^//(localhost(?=/))?", "", rest)), cwd, shown)
+        return _local_repository(path) + text.removeprefix(address)
     if colon and scheme in HOST_SHORTCUTS and re.fullmatch(_REPOSITORY, rest):
-        return text
-    if scheme in ("http", "https", *_GIT_SCHEMES) and re.match(r"//[^/\s]+[/:]\S", rest):
-        if re.search(_SECRET_QUERY, rest):
-            raise ReinError(
-                codes.SECRET_EXPOSED,
-                f"{shown} holds a credential, which would be written to package.json",
-                "put the token in your .npmrc, or download the file and install that",
-            )
-        if page := re.fullmatch(_FOLDER_PAGE, without_credentials(text)):
-            folder = f"&path:{page[3]}" if page[3] else ""
-            hint = f"rein install '{page[1]}#{page[2]}{folder}'"
-            raise ReinError(codes.SOURCE_INVALID, f"{shown} is a web page, not a source", hint)
-        is_git = identify("", text, cwd).kind == "git"
-        return f"git+{text}" if is_git and not scheme.startswith("git") else text
-    if colon and scheme not in _SCHEMES and re.search("[@.]", scheme) and re.fullmatch(_SCP, text):
-        return f"git+ssh://{text}"  # as it is, pnpm would take it for a folder
-    if not colon and re.fullmatch(_REPOSITORY, text) and text.partition("#")[0].count("/") == 1:
-        return f"github:{text}"
+        return address.rstrip("/") + text.removeprefix(address)
+    if scheme in ("http", "https", *GIT_SCHEMES) and re.match(r"//[^/\s]+[/:]\S", rest):
+        is_file = "?" in address or address.endswith(TARBALL_SUFFIXES)
+        is_plain = scheme.startswith("git") or (is_file and scheme != "ssh")
+        return text if is_plain else f"git+{text}"
+    if scheme not in _SCHEMES and re.fullmatch(_SCP, address) and re.search("[@./]", address):
+        # As it is, pnpm would take it for a folder; wrapped, a path of digits would be a port.
+        wrapped = GitSource(f"git+ssh://{address}")
+        return f"git+ssh://{text}" if wrapped.url == address else text
+    if re.fullmatch(_ON_GITHUB, address):
+        return f"github:{address.rstrip('/')}{text.removeprefix(address)}"
     package, wanted = split_package(text.removeprefix("npm:"))
     if re.fullmatch(_PACKAGE, package, re.ASCII) and not re.search("[:/]", wanted or ""):
         return f"npm:{package}@{wanted or 'latest'}"
@@ -125,7 +189,13 @@ def _spec(text: str, cwd: str, shown: str) -> str:
 
 
 def _local_spec(scheme: str, typed: str, cwd: str, shown: str) -> str:
+    address, mark, fragment = typed.partition("#")
+    before = _real(address, cwd)
+    if mark and not os.path.exists(_real(typed, cwd)) and _is_clonable(before, f"{before}/.git"):
+        return f"{_local_repository(before)}#{fragment}"
     path = _existing(typed, cwd, shown)
+    if _is_clonable(path):
+        return _local_repository(path)
     if os.path.isdir(path):
         return f"{scheme}:{path}"
     if not path.endswith(TARBALL_SUFFIXES):
@@ -143,17 +213,25 @@ def _local_spec(scheme: str, typed: str, cwd: str, shown: str) -> str:
     return f"file:{path}"
 
 
-def _local_repository(rest: str, cwd: str, shown: str) -> str:
-    from urllib.parse import quote, unquote
+def _is_clonable(path: str, git_folder: str = "") -> bool:
+    """Whether it is a bare repository or a bundle of git's, or else has that `git_folder`."""
+    is_bare = os.path.isfile(f"{path}/HEAD") and os.path.isdir(f"{path}/objects")
+    is_bundle = path.endswith(".bundle") and os.path.isfile(path)
+    return is_bare or is_bundle or os.path.exists(git_folder)
 
-    address, mark, fragment = rest.partition("#")
-    # pnpm takes a relative path here for an ssh host.
-    path = _existing(unquote(re.sub(r"^//(localhost(?=/))?", "", address)), cwd, shown)
-    return f"git+file://{quote(os.fsencode(path))}{mark}{fragment}"
+
+def _local_repository(path: str) -> str:
+    from urllib.parse import quote
+
+    return f"git+file://{quote(os.fsencode(path))}"
+
+
+def _real(typed: str, cwd: str) -> str:
+    return os.path.realpath(os.path.join(cwd, os.path.expanduser(typed)))
 
 
 def _existing(typed: str, cwd: str, shown: str) -> str:
-    path = os.path.realpath(os.path.join(cwd, os.path.expanduser(typed)))
+    path = _real(typed, cwd)
     if not typed or not os.path.exists(path):
         raise ReinError(
             codes.SOURCE_MISSING,

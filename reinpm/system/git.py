@@ -1,18 +1,46 @@
-"""Start git."""
+"""Start git: in the user's repository as the user would, and elsewhere unattended."""
 
 import os
 import subprocess
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.system.process import Finished, supervise, timeout
 from resolver.identity import without_credentials
+
+# What git tells a hook about the user's repository. In a fetch, git would write there.
+_HOOK_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_PREFIX", "GIT_NAMESPACE", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE"),
+)
+_SETTINGS = (
+    ("core.autocrlf", "false"),
+    ("core.eol", "lf"),
+    ("core.attributesFile", os.devnull),
+    # A relative hooks path of the user's would run the fetched repository's own hooks.
+    ("core.hooksPath", os.devnull),
+    ("protocol.ext.allow", "never"),
+)
+
+
+class Credential(NamedTuple):
+    """A user and password typed in a URL. It serves one command, and is stored nowhere."""
+
+    origin: str  # such as `https://git.acme.test`
+    basic: str  # as an `Authorization: Basic` header has it
 
 
 def run_git(folder: str, *args: str) -> str:
+    """Run git in a repository of the user's, with the user's hooks, signing and terminal."""
     try:
         from git import Git  # GitPython looks for git as it loads
     except ImportError:
-        raise ReinError(codes.TOOL_MISSING, "git cannot be run", "install git") from None
+        raise _no_git() from None
     reading = {"GIT_OPTIONAL_LOCKS": "0"}  # or `status` would rewrite the index
     code, stdout, stderr = Git(folder).execute(
         ["git", *args], with_extended_output=True, with_exceptions=False, env=reading
@@ -23,12 +51,83 @@ def run_git(folder: str, *args: str) -> str:
     return str(stdout)
 
 
-def users_settings(keys: str) -> list[tuple[str, str]]:
-    """The user's settings whose keys match a pattern. With no git there are none."""
-    command = ["git", "config", "--null", "--get-regexp", keys]
-    try:
-        done = subprocess.run(command, cwd="/", stdin=subprocess.DEVNULL, capture_output=True)
-    except FileNotFoundError:
-        return []
-    entries = (entry.partition("\n") for entry in os.fsdecode(done.stdout).split("\0"))
-    return [(key, value) for key, _, value in entries]
+class Unattended:
+    """Git for other people's repositories: it never prompts, runs a hook or converts a file.
+
+    GitPython is no help here. It cannot end a silent git with its children, and loading it takes
+    as long as a request to a server.
+    """
+
+    def __init__(self, credentials: Iterable[Credential] = ()) -> None:
+        self._headers = [
+            (f"http.{origin}/.extraHeader", f"Authorization: Basic {basic}")
+            for origin, basic in credentials
+        ]
+
+    def ask(self, args: Sequence[str], is_at_work: Callable[[], bool] = lambda: False) -> Finished:
+        """Run a command that may wait for a server. Silence ends it, unless it `is_at_work`."""
+        environment = self.environment(os.environ) | {"LC_ALL": "C"}
+        try:
+            return supervise(["git", *args], "/", environment, timeout(), lambda _: is_at_work())
+        except FileNotFoundError:
+            raise _no_git() from None
+
+    def read(self, args: Sequence[str], given: bytes = b"", most: int = -1) -> bytes | None:
+        """The output of a command that needs no server, cut at `most` bytes; None if it fails."""
+        from threading import Thread
+
+        pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
+        try:
+            git = subprocess.Popen(
+                ["git", *args],
+                cwd="/",
+                env=_less_hook_variables(os.environ),
+                stdin=pipe,
+                stdout=pipe,
+                stderr=nothing,
+            )
+        except FileNotFoundError:
+            raise _no_git() from None
+
+        def feed() -> None:
+            assert git.stdin
+            with suppress(BrokenPipeError), git.stdin:
+                git.stdin.write(given)
+
+        feeder = Thread(target=feed, daemon=True)  # git answers before it has read all
+        feeder.start()
+        assert git.stdout
+        with git.stdout:
+            output: bytes = git.stdout.read(most)
+        feeder.join()
+        return output if git.wait() == 0 or len(output) == most else None
+
+    def environment(self, base: Mapping[str, str]) -> dict[str, str]:
+        """The variables under which git is unattended, whoever starts it."""
+        variables = _less_hook_variables(base)
+        variables |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+        if "GIT_SSH" not in base or "GIT_SSH_COMMAND" in base:
+            ssh = base.get("GIT_SSH_COMMAND") or self._users_ssh
+            if os.path.basename(ssh.partition(" ")[0]) == "ssh":
+                ssh += f" -o BatchMode=yes -o ConnectTimeout={max(1, round(timeout() / 2))}"
+            variables["GIT_SSH_COMMAND"] = ssh
+        settings = [*_SETTINGS, *self._headers]
+        first = int(base.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(settings, first):
+            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return variables | {"GIT_CONFIG_COUNT": str(first + len(settings))}
+
+    @cached_property
+    def _users_ssh(self) -> str:
+        try:
+            return os.fsdecode(self.read(["config", "core.sshCommand"]) or b"ssh").strip()
+        except ReinError:  # sources on npm need no git
+            return "ssh"
+
+
+def _less_hook_variables(base: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for key, value in base.items() if key not in _HOOK_VARIABLES}
+
+
+def _no_git() -> ReinError:
+    return ReinError(codes.TOOL_MISSING, "git cannot be run", "install git")

@@ -15,7 +15,7 @@ from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.executable import find_pnpm, unfitness, version_of
 from reinpm.registry.npm import registry_address
 from reinpm.system.config import config_path, read_config
-from reinpm.system.process import supervise, timeout
+from reinpm.system.git import Unattended
 from resolver.binding import LOCK_DRIFT
 from scopes.catalog import Catalog, Program, ScopeContents
 from scopes.locations import project_scopes
@@ -69,9 +69,8 @@ def _pnpm(cwd: str, reporter: Reporter) -> Iterator[Observation]:
 
 def _git(cwd: str, reporter: Reporter) -> Iterator[Observation]:
     path = shutil.which("git")
-    done = supervise([path, "--version"], "/", os.environ, timeout()) if path else None
-    if done and done.code == 0:
-        version = done.stdout.strip().removeprefix("git version ")
+    if said := Unattended().read(["--version"]) if path else None:
+        version = os.fsdecode(said).strip().removeprefix("git version ")
         yield Observation("git", "ok", f"{version} at {path}")
     else:
         message = "git cannot be run; git sources, `rein init` and `rein publish` need it"

@@ -1,0 +1,128 @@
+"""Where fetched commits are kept: each in a bare repository of its own, which never changes.
+
+One is made under another name and renamed when whole, so commands need no lock to share them.
+"""
+
+import os
+import stat
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+
+from reinpm.system.files import remove_tree
+
+_CLONES = "git-v1"
+_PARTIAL = "partial-"
+_ABANDONED = 24 * 60 * 60  # the age in seconds at which no command can still be fetching into one
+
+
+def cache_folder() -> str:
+    """The folder of the clones, which need not exist."""
+    from platformdirs import user_cache_dir
+
+    return f"{user_cache_dir('rein')}/{_CLONES}"
+
+
+def clean() -> int:
+    """Remove every clone, and return the bytes that they held."""
+    freed = 0
+    for folder in filter(_is_ours, (cache_folder(), _spare_folder())):
+        freed += size_of(folder)
+        for name in os.listdir(folder):
+            discard(f"{folder}/{name}")
+    return freed
+
+
+def discard(path: str) -> None:
+    """Remove a clone. To another command it is there whole, or gone."""
+    doomed = f"{os.path.dirname(path)}/{_PARTIAL}{os.urandom(8).hex()}"
+    with suppress(FileNotFoundError):
+        os.rename(path, doomed)
+    remove_tree(doomed)
+
+
+def size_of(folder: str) -> int:
+    total = 0
+    for at, _, files in os.walk(folder):
+        for file in files:
+            with suppress(OSError):
+                total += os.lstat(f"{at}/{file}").st_size
+    return total
+
+
+class Cache:
+    """The user's cache or, where that cannot be written, a folder of theirs among the temporary."""
+
+    def __init__(self) -> None:
+        usable = (folder for folder in (cache_folder, _spare_folder) if _made(folder()))
+        chosen = next(usable, None)
+        self.folder = chosen() if chosen else tempfile.mkdtemp(prefix="rein-")
+
+    def path(self, repository: str, commit: str) -> str:
+        # A commit counts only for the repository that served it.
+        return f"{self.folder}/{_prefix(repository)}{commit}"
+
+    def commits(self, repository: str) -> list[str]:
+        """Those of a repository that are here."""
+        prefix = _prefix(repository)
+        return [name.removeprefix(prefix) for name in self._names() if name.startswith(prefix)]
+
+    @contextmanager
+    def new_clone(self) -> Iterator[str]:
+        """An empty bare repository, to fetch into and then `keep`."""
+        self._sweep()
+        _made(self.folder)
+        path = tempfile.mkdtemp(prefix=_PARTIAL, dir=self.folder)
+        try:
+            # `git init` would follow the user's template and choice of formats.
+            os.mkdir(f"{path}/objects")
+            os.mkdir(f"{path}/refs")
+            with open(f"{path}/HEAD", "w") as head:
+                head.write("ref: refs/heads/none\n")
+            yield path
+        finally:
+            remove_tree(path)
+
+    def keep(self, clone: str, repository: str, commit: str) -> None:
+        path = self.path(repository, commit)
+        if os.path.isfile(path):
+            remove_tree(path)
+        with suppress(OSError):  # another command was first
+            os.rename(clone, path)
+
+    def _names(self) -> list[str]:
+        try:
+            return os.listdir(self.folder)
+        except FileNotFoundError:
+            return []
+
+    def _sweep(self) -> None:
+        for path in (f"{self.folder}/{n}" for n in self._names() if n.startswith(_PARTIAL)):
+            with suppress(OSError):
+                if os.lstat(path).st_mtime < time.time() - _ABANDONED:
+                    remove_tree(path)
+
+
+def _prefix(repository: str) -> str:
+    return f"{sha256(os.fsencode(repository)).hexdigest()[:24]}-"
+
+
+def _spare_folder() -> str:
+    return f"{tempfile.gettempdir()}/rein-{_CLONES}-{os.geteuid()}"
+
+
+def _made(folder: str) -> bool:
+    with suppress(OSError):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    return _is_ours(folder) and os.access(folder, os.W_OK | os.R_OK | os.X_OK)
+
+
+def _is_ours(folder: str) -> bool:
+    """What lies in it gets installed, so it is no link, and no one else's."""
+    try:
+        status = os.lstat(folder)
+    except OSError:
+        return False
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid()

@@ -1,0 +1,178 @@
+"""Write the files of a program in a commit, byte for byte and with their run bits."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
+from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, too_large
+from reinpm.base.text import names
+from reinpm.pnpm.clones.fetching import Clones
+from reinpm.pnpm.clones.programs import GitProgram, Wanted, programs_of
+from reinpm.pnpm.clones.tree import LINK, SUBMODULE, Entry, Tree, is_safe_path
+from scopes.walks import reachable
+
+_MOST_PATHS = 1_000_000  # links to folders can multiply them
+
+_LFS = b"version https://git-lfs.github.com/spec/v1\n"
+# As npm packs a folder.
+_ALWAYS = r"(?i)/(package\.json|rein\.json|(readme|licen[cs]e|copying)(\.[^/]*)?)"
+_NEVER = (
+    r".*/node_modules/.*|.*/\.(npmrc|npmignore|gitignore|DS_Store)"
+    r"|/(pnpm-lock\.yaml|package-lock\.json|yarn\.lock)"
+)
+
+
+class Contents(NamedTuple):
+    """What a folder holds, by paths in it such as `/scripts/go.sh`."""
+
+    files: dict[str, Entry]
+    links: dict[str, str]  # those that stay inside it, and the path that each leads to
+    lacking: dict[str, str]  # what git cannot give, and what it is
+
+
+def write_packages(clones: Clones, wanted: Mapping[str, Wanted]) -> None:
+    """Fill each folder, which is empty or not there, with its package from git."""
+    programs = programs_of(clones, list(wanted.values()))
+    for tree in {each.tree for each in programs}:
+        folders = [each.folder for each in programs if each.tree is tree]
+        entries = [tree.entries[path] for folder in folders for path in tree.below(folder)]
+        if len(folders) > 1 and sum(entry.size for entry in entries) <= MAX_PACKAGE_BYTES:
+            tree.load(entries)  # with one run of git, and not one for each
+    for target, found in zip(wanted, programs, strict=True):
+        _export(found, target, clones.reporter.notice)
+
+
+def _export(found: GitProgram, target: str, notice: Callable[[str], None]) -> None:
+    tree, manifest = found.tree, found.program.manifest
+    shown = f"{tree.shown}#path:{found.folder}" if found.folder else tree.shown
+    files, links, lacking = _contents(tree, tree.real(found.folder) or "", shown)
+
+    def load(paths: set[str]) -> None:
+        entries = {path: files[path] for path in paths & files.keys()}
+        if len(paths) > MAX_PACKAGE_FILES:
+            raise too_large(shown, f"{MAX_PACKAGE_FILES:,} files")
+        if sum(entry.size for entry in entries.values()) > MAX_PACKAGE_BYTES:
+            raise too_large(shown, f"{MAX_PACKAGE_BYTES >> 20} MiB")
+        tree.load(entries.values())
+        pointers = (p for p, entry in entries.items() if tree.content(entry).startswith(_LFS))
+        lacking.update(dict.fromkeys(pointers, "kept in Git LFS"))
+
+    entry = f"/{manifest.entry}"
+    wanted = everything = {*files, *links, *lacking}
+    if manifest.kind == "flow":
+        wanted = _packed(tree, files, everything, found.package) | (everything & {entry})
+    load(wanted)
+    named = set()
+    if lacking or wanted != everything:
+        texts = [path for path in wanted if path.endswith(".rein") or path == entry]
+        named = _named(tree, files, texts, everything)
+        wanted = wanted | named
+        wanted |= {path for link in wanted & links.keys() for path in _at(links[link], files)}
+        load(wanted)
+    for path in sorted(wanted & lacking.keys()):
+        if path in named:
+            message = f"{shown} needs {path[1:]}, which is {lacking[path]}"
+            raise ReinError(codes.PACKAGE_UNSAFE, message, "ask its author to commit the file")
+        notice(f"{shown} comes without {path[1:]}, which is {lacking[path]}")
+    os.makedirs(target, exist_ok=True)
+    tree.write({path: files[path] for path in wanted & files.keys()}, target)
+    for path in sorted(wanted & links.keys()):
+        inner = os.path.dirname(path)
+        os.makedirs(target + inner, exist_ok=True)
+        os.symlink(os.path.relpath(links[path] or "/", inner), target + path)
+
+
+def _contents(tree: Tree, root: str, shown: str) -> Contents:
+    """A link to another part of the repository gives way to what it leads to."""
+    contents, count = Contents({}, {}, {}), 0
+    waiting: list[tuple[str, str, tuple[str, ...]]] = [(root, "", (root,))]
+    while waiting:
+        folder, place, around = waiting.pop()
+        for source in tree.below(folder):
+            path, entry = place + source.removeprefix(folder), tree.entries[source]
+            if not is_safe_path(path):
+                message = f"{shown} has a path that git would not check out: {path[1:]}"
+                raise ReinError(codes.PACKAGE_UNSAFE, message, "tell its author")
+            if (count := count + 1) > _MOST_PATHS:
+                raise too_large(shown, f"{MAX_PACKAGE_FILES:,} files")
+            real = tree.real(source) if entry.mode == LINK else source
+            if real is None:
+                contents.lacking[path] = "a link to nothing in the repository"
+            elif real != source and _is_within(real, root):
+                contents.links[path] = real.removeprefix(root)
+            elif real in tree.entries and tree.entries[real].mode == SUBMODULE:
+                contents.lacking[path] = "a submodule"
+            elif real in tree.entries:
+                contents.files[path] = tree.entries[real]
+            elif any(_is_within(each, real) for each in (*around, source)):
+                contents.lacking[path] = "a link to a folder that holds it"
+            else:
+                waiting.append((real, path, (*around, real)))
+    return contents
+
+
+def _packed(
+    tree: Tree, files: Mapping[str, Entry], paths: set[str], package: Mapping[str, Any]
+) -> set[str]:
+    """What `files` in a flow's manifest takes in, or else its ignore file leaves."""
+    listed = package.get("files")
+    ignore_file = files.get("/.npmignore") or files.get("/.gitignore")
+    kept = {path for path in paths if not re.fullmatch(_NEVER, path, re.DOTALL)}
+    if isinstance(listed, list):
+        patterns = [re.sub(r"^(!?)\./", r"\1/", each) for each in listed if isinstance(each, str)]
+        patterns = [
+            re.sub(r"/\*$", "/**", "*" if each in (".", "/") else each) for each in patterns
+        ]
+        kept = _matching(patterns, kept)
+    elif ignore_file and ignore_file.size < 1 << 20:
+        kept -= _matching(
+            tree.content(ignore_file).decode("utf-8-sig", "replace").splitlines(), kept
+        )
+    return kept | {path for path in paths if re.fullmatch(_ALWAYS, path)}
+
+
+def _matching(patterns: list[str], paths: set[str]) -> set[str]:
+    from pathspec import GitIgnoreSpec
+
+    def is_valid(pattern: str) -> bool:
+        try:
+            GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error):
+            return False
+        return True
+
+    spec = GitIgnoreSpec.from_lines(filter(is_valid, patterns))
+    return {path for path in paths if spec.match_file(path[1:])}
+
+
+def _named(tree: Tree, files: Mapping[str, Entry], texts: list[str], paths: set[str]) -> set[str]:
+    """The texts, those of `paths` that they name, those that these name, and so on."""
+
+    def named_by(path: str) -> Iterator[str]:
+        entry = files.get(path)
+        if entry is None or entry.size > 1 << 20 or b"\0" in tree.content(entry):
+            return
+        text, beside = tree.content(entry).decode(errors="replace"), os.path.dirname(path)
+        # `prompts/`, `prompts/*.md` and `prompts/${name}.md` each name all of a folder.
+        folders = tuple(f"/{each}" for each in re.findall(r"((?:\w[\w.-]*/)+)(?![\w.-]*\w)", text))
+        for other in paths:
+            spellings = {other[1:], other.removeprefix(f"{beside}/").lstrip("/")}
+            if other not in files:  # a folder, perhaps, and one word is no path
+                spellings = {each if re.search("[./]", each) else f"{each}/" for each in spellings}
+            if any(names(text, each) for each in spellings) or (
+                other.startswith(folders) and "/node_modules/" not in other
+            ):
+                yield other
+
+    return set(reachable(texts, named_by))
+
+
+def _at(place: str, files: Mapping[str, Entry]) -> list[str]:
+    return [path for path in files if _is_within(path, place)]
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")
