@@ -43,12 +43,13 @@ PEER_RANGE = rule("peer-range", "fail", "A peer's version is outside the range."
 MANIFEST_INVALID = rule(
     "manifest-invalid",
     "fail",
-    "A manifest cannot be read, a limit in it is not a positive integer, "
-    "or `entry` leaves the program.",
+    "A manifest or a skill's front matter cannot be read, a skill has no description, "
+    "a limit is not a positive integer, or `entry` leaves the program.",
     (
         *_ECHOES,
         *("entry-missing", "program-missing", "name-unbound", "function-unreachable"),
         *("function-misplaced", "function-too-long", "line-too-long"),
+        *("file-unreadable", "file-too-large", "file-outside"),  # a skill's entry is its manifest
     ),
 )
 

@@ -13,7 +13,7 @@ _YAML_NAME = r"""(?m)^name[ \t]*:\s*["']?([^"'\s]+)"""
 
 def names_written(path: str) -> list[str]:
     """Each value of `name` in a manifest or a skill's file. A merge may have left two."""
-    text = _whatever_is_in(path)
+    text = ascii_in(path)
     if not path.endswith(".json"):
         return re.findall(_YAML_NAME, text)[:2]
     names, depth = [], 0
@@ -26,7 +26,7 @@ def names_written(path: str) -> list[str]:
 
 def names_hinted(path: str) -> list[str]:
     """For a file that is cut short before any name: each run of the words in its folder's."""
-    if not path.endswith(".json") or _whatever_is_in(path).rstrip().endswith("}"):
+    if not path.endswith(".json") or ascii_in(path).rstrip().endswith("}"):
         return []
     words = os.path.basename(os.path.dirname(path)).split("-")
     return ["-".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)]
@@ -34,16 +34,16 @@ def names_hinted(path: str) -> list[str]:
 
 def dependencies_written(path: str) -> list[str]:
     """The names under `dependencies` in a scope's `package.json`."""
-    blocks = re.findall(r'"dependencies"\s*:\s*\{([^}]*)', _whatever_is_in(path))
+    blocks = re.findall(r'"dependencies"\s*:\s*\{([^}]*)', ascii_in(path))
     return re.findall(rf'"({_WORD})"\s*:', " ".join(blocks))
 
 
-def _whatever_is_in(path: str) -> str:
+def ascii_in(path: str) -> str:
+    """The ASCII in a file, whatever its encoding. Nothing, if it may not be read."""
     try:
         check_link(path)
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
             data = file.read(MAX_FILE_BYTES) or b""
     except (OSError, Unreadable):
         return ""
-    # Names are ASCII, which UTF-16 only pads with NULs.
     return data.replace(b"\0", b"").decode("ascii", "ignore")

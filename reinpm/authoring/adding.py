@@ -84,6 +84,9 @@ def remove(cwd: str, names: Sequence[str], reporter: Reporter = SILENT) -> None:
 def _editing(cwd: str, pnpm: Pnpm) -> Iterator[tuple[Program, dict[str, Any]]]:
     """Change `package.json` and fetch what it binds; if that fails, put both files back."""
     program = program_here(cwd)
+    if program.manifest.kind == "skill":
+        message = f"`{program.name}` is a skill, which calls no program and binds none"
+        raise ReinError(codes.USAGE, message, "bind both in a flow, or use `rein install`")
     with folder_lock(f"{program.path}/node_modules", pnpm.reporter, "change these bindings"):
         package = read_package(program)
         if package is None:

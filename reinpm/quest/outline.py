@@ -1,10 +1,8 @@
 """Outline a program, broken or not: its functions, what each asks and whom each calls."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from posixpath import normpath
 from typing import Any, NamedTuple
 
@@ -17,7 +15,7 @@ from reinpm.language.tree import Await, Block, Broken, Field, Ref, walk
 from reinpm.language.units import Unit
 from resolver.binding import Copy
 from resolver.closure import Closure, ProgramFile
-from scopes.files import MAX_FILE_BYTES
+from scopes.salvage import ascii_in
 from scopes.walks import reachable
 
 
@@ -61,7 +59,7 @@ def outline_of(gate: Gate, copy: Copy) -> Outline:
         "maxFunctionLines": manifest.max_function_lines,
     }
     if manifest.fault:  # then those are the defaults, and the text says what was meant
-        text = _raw_text(f"{copy.place}/rein.json")
+        text = ascii_in(f"{copy.place}/rein.json")
         for key in limits:
             if meant := re.search(rf"{key}\W+0*([1-9]\d{{0,8}})", text):
                 limits[key] = int(meant[1])
@@ -93,7 +91,7 @@ def _spelled(field: Mapping[str, Any], owner: str = "") -> Iterator[str]:
 
 def _salvaged(copy: Copy, unit: Unit) -> Part:
     """Only names: a repair may have to change a type, and is held to nothing that is unsure."""
-    file = unit.file or parse(Lines(_raw_text(f"{copy.place}/{unit.name}.rein")), unit.name)
+    file = unit.file or parse(Lines(ascii_in(f"{copy.place}/{unit.name}.rein")), unit.name)
     nodes = list(walk(file))
     read = {name for function in file.functions for name in function.reads}
     answers = [node.answer for node in nodes if isinstance(node, Await)]
@@ -108,12 +106,3 @@ def _salvaged(copy: Copy, unit: Unit) -> Part:
 
 def _calls(references: Iterable[Ref]) -> list[str]:
     return [f"@{ref.program}" if ref.program else f"./{ref.path}" for ref in references]
-
-
-def _raw_text(path: str) -> str:
-    """The ASCII in a file, whatever its encoding."""
-    with suppress(OSError):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return file.read(MAX_FILE_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
-    return ""

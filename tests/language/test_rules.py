@@ -8,7 +8,7 @@ import pytest
 from reinpm.analysis.audit import all_rules
 from reinpm.analysis.refusal import Refusal
 from resolver.findings import CATALOGUE
-from tests.world import calling, program, saying
+from tests.world import calling, program, saying, skill
 from tests.world.in_process import findings, function, rules, runnable
 
 FLAG = "/** Is it? */ flag: boolean"
@@ -278,6 +278,11 @@ CASES = {
         program("p", engines={"rein": ">=0.3"}),
         program("p", engines={"rein": ">0.1.4 <0.1.6"}),
     ),
+    "file-named": (
+        main("return `Run bin/go.sh`;", others={"bin/stop.sh": ""}),
+        main("return `Run bin/go.sh`;", others={"bin/go.sh": ""}),
+    ),
+    "skill-format": (skill("P"), skill("p")),
     "path-assumed": (
         main("return `Run rein/npm/node_modules/p/go.sh`;"),
         main("return `Run rein/npm/node_modules/q/go.sh`;"),

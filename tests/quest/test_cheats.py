@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from reinpm.quest import moves
+from scopes.catalog import program_at
 from tests.world import calling, saying
 from tests.world.in_process import function, scope_with
 from tests.world.samples import DEPLOY, SHIP
@@ -261,8 +262,9 @@ def submit(world, monkeypatch):
     def submit(before, edits):
         scope_with(world.scope, before)
         moves.scan(str(world.project))
+        name = program_at(f"{world.scope}/p").name
         scope_with(world.scope, edits)
-        report = moves.submit(str(world.project), "p").report
+        report = moves.submit(str(world.project), name).report
         return report.verdict, {finding.fault.rule.id for finding in report.findings}
 
     return submit
