@@ -1,6 +1,7 @@
 """Release a program, once its packed files pass as installed and its version keeps its promise."""
 
 import tempfile
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from reinpm.analysis.program_files import shipped_files
@@ -9,9 +10,13 @@ from reinpm.analysis.workspace import without_scopes
 from reinpm.authoring import compatibility, vetting
 from reinpm.authoring.destinations import Destination, GitTag, NpmOptions, NpmRegistry
 from reinpm.authoring.package import program_here
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, listed
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.preview import preview
 from reinpm.pnpm.driver import Pnpm
+from resolver.versions import is_newer, ordered
+from scopes.catalog import Program
 
 
 class Released(NamedTuple):
@@ -48,20 +53,47 @@ def publish(
     )
     compatibility.check_is_new(destination.name, version, destination.versions)
 
-    def surface_at(release: str) -> Surface | None:
-        if (request := destination.request_for(release)) is None:
-            return None
-        with preview(request, pnpm) as old:
-            return None if old.absent else surface_of(without_scopes(), old)
-
     with tempfile.TemporaryDirectory(prefix="rein-") as scratch:
         with preview(destination.pack(scratch), pnpm) as packed:
             vetting.check_packed(program, packed, reporter)
             surface, files = surface_of(without_scopes(), packed), shipped_files(packed.path)
-        changes = compatibility.enforce(
-            destination.name, version, surface, destination.versions, surface_at
-        )
+            earlier = _EarlierReleases(destination, pnpm, packed)
+            changes = compatibility.enforce(
+                destination.name, version, surface, destination.versions, earlier.surface_at
+            )
+            earlier.check_named_files_stay(version)
         if not dry_run:
             destination.release()
     where = destination.registry, destination.tag, destination.push
     return Released(destination.name, version, *where, files, changes, dry_run)
+
+
+class _EarlierReleases:
+    """What a new release is compared with. Each is fetched once."""
+
+    def __init__(self, destination: Destination, pnpm: Pnpm, packed: Program) -> None:
+        self._destination, self._pnpm, self._packed = destination, pnpm, packed
+        self._lost: dict[str, list[str]] = {}
+
+    def surface_at(self, release: str) -> Surface | None:
+        if (request := self._destination.request_for(release)) is None:
+            return None
+        with preview(request, self._pnpm) as old:
+            self._lost[release] = vetting.named_but_dropped(self._packed, old)
+            return None if old.absent else surface_of(without_scopes(), old)
+
+    def check_named_files_stay(self, version: str) -> None:
+        """Refuse a release that has lost a file of the last one, while a text still names it."""
+        before = [each for each in self._destination.versions if is_newer(version, each)]
+        if not before:
+            return
+        last = ordered(before)[-1]
+        if last not in self._lost:
+            with suppress(ReinError):  # a new major version is the way past one that cannot be had
+                self.surface_at(last)
+        if lost := self._lost.get(last):
+            raise ReinError(
+                codes.NOT_PUBLISHABLE,
+                f"cannot publish: a text names {listed(lost)}, which {last} had and this lacks",
+                "bring it back, or take its path out of the text",
+            )

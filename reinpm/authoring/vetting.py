@@ -90,16 +90,10 @@ def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
         reporter.notice(f"it has {counted(warnings, 'warning')}; see `rein check`")
 
 
-def check_named_files_stay(packed: Program, last: Program) -> None:
-    """Refuse a release that has lost a file of the last one, while a text still names it."""
-    gone = sorted(set(shipped_files(last.path)) - set(shipped_files(packed.path)))
-    if lost := _named(last, packed, [file for file in gone if not file.endswith(".rein")]):
-        raise ReinError(
-            codes.NOT_PUBLISHABLE,
-            f"cannot publish: a text names {listed(lost)}, "
-            f"which {last.manifest.version} shipped and this release does not",
-            "bring it back, or take its path out of the text",
-        )
+def named_but_dropped(packed: Program, earlier: Program) -> list[str]:
+    """The files of an earlier release that this one lacks, though its texts name them."""
+    gone = set(shipped_files(earlier.path)) - set(shipped_files(packed.path))
+    return _named(earlier, packed, sorted(file for file in gone if not file.endswith(".rein")))
 
 
 def _named(owner: Program, packed: Program, files: list[str]) -> list[str]:

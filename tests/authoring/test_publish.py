@@ -6,7 +6,7 @@ import urllib.request
 
 import pytest
 
-from tests.world import calling, program, saying, tools
+from tests.world import calling, program, saying, skill, tools
 
 pytestmark = pytest.mark.pnpm
 
@@ -194,3 +194,19 @@ def test_the_programs_own_choice_of_registry_holds(world, registry, author, by):
     settings = {} if own else {"registry": registry.url}
     assert registry.url in author.publish("1.0.0", FIX | own, publishConfig=settings).ok().stdout
     author.publish("1.0.1", publishConfig=settings).refused("`fix` is gone")
+
+
+@pytest.mark.parametrize("version", ["1.0.1", "2.0.0"])
+def test_a_file_that_a_text_still_names_may_not_go(releaser, version):
+    says = "Run scripts/go.sh."
+    releaser.publish("1.0.0", {"scripts/go.sh": SCRIPT}, says=says).ok()
+    releaser.publish(version, {"scripts/go.sh": None}, says=says).refused("`scripts/go.sh`, which")
+    releaser.publish(version, says="Run the tests.").ok()
+
+
+def test_a_skill_is_published_like_a_flow(author):
+    package = {"name": author.name, "version": "1.0.0"}
+    author.world.write(author.folder, skill("forms", files={"package.json": package}))
+    author.run().ok()
+    author.world.rein("install", author.name, "--as", "forms").ok()
+    assert author.world.says("forms") == "Do forms.\n"
