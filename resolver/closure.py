@@ -94,7 +94,7 @@ class Walker:
     def hops(self, function: ProgramFile) -> list[Hop]:
         if function not in self._hops:
             references = self._provider.references(function)
-            self._hops[function] = [self._hop(function, each) for each in references]
+            self._hops[function] = [self.hop(function, each) for each in references]
         return self._hops[function]
 
     def closure(self, starts: Iterable[ProgramFile], *, bounded: bool = True) -> Closure:
@@ -130,7 +130,10 @@ class Walker:
         callers = self.callers(closure) if found else {}
         return set(reachable(found, lambda each: (hop.caller for hop in callers.get(each, ()))))
 
-    def _hop(self, caller: ProgramFile, reference: Reference) -> Hop:
+    def forget(self, function: ProgramFile) -> None:
+        self._hops.pop(function, None)
+
+    def hop(self, caller: ProgramFile, reference: Reference) -> Hop:
         if reference.program is None:
             return Hop(caller, reference, ProgramFile(caller.copy, reference.path or ""), None)
         binding = self._binder.bind(caller.copy, reference.program)

@@ -38,6 +38,11 @@ def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str | None:
     except OSError as error:
         reason = f"cannot be read: {error.strerror}"
         raise Unreadable(path, reason, "make it a file that you may read") from None
+    return text_in(data, path, limit)
+
+
+def text_in(data: bytes, path: str, limit: int = MAX_FILE_BYTES) -> str:
+    """The text of a file that holds these bytes, or would once it was saved."""
     if len(data) > limit:
         raise TooLarge(path, f"is over the limit of {limit >> 20} MiB", "split it or cut it down")
     try:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from reinpm.analysis.gate import Gate, in_manifest, too_many_programs
 from reinpm.analysis.parses import TOO_MANY_FILES
 from reinpm.analysis.program_files import MAX_FILES
-from reinpm.analysis.shipped import shipped_findings
+from reinpm.analysis.shipped import of_own_text, shipped_findings
 from reinpm.language.checker import cycles, layout, links, style
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.units import Unit
@@ -104,7 +104,7 @@ def _in_files(
     for functions in files.values():
         units = {each.name: unit for each in functions if (unit := gate.loader.unit(each))}
         for unit in units.values():
-            yield from (place(function_of[unit], *each) for each in _of_own_file(unit))
+            yield from _of_own_file(gate, function_of[unit], unit)
         if entry := units.get(functions[0].name):
             yield from (place(function_of[u], *each) for u, each in layout.check(entry, units))
     yield from (place(function_of[unit], *each) for unit, each in cycles.check(function_of))
@@ -115,10 +115,17 @@ def _in_files(
     for copy in whole.copies:
         if fault := _engine_range(copy.program.manifest.engine):
             yield in_manifest(copy.program, fault, "engines")
-    yield from shipped_findings(gate.loader, whole, files)
+    yield from shipped_findings(gate, whole)
 
 
-def _of_own_file(unit: Unit) -> Diagnostics:
+def _of_own_file(gate: Gate, function: ProgramFile, unit: Unit) -> list[Finding]:
+    if function not in gate.reviewed:
+        found = [gate.loader.place(function, *each) for each in _style(unit)]
+        gate.reviewed[function] = [*found, *of_own_text(gate.loader, function)]
+    return gate.reviewed[function]
+
+
+def _style(unit: Unit) -> Diagnostics:
     if unit.file is None:
         return Diagnostics()
     with Diagnostics() as found:

@@ -1,6 +1,6 @@
 """The gate: resolve a program's closure and apply every rule that can stop a run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from reinpm.analysis.loader import Loader
@@ -16,6 +16,7 @@ from resolver.closure import MAX_PROGRAMS, Closure, Hop, ProgramFile, Walker, en
 from resolver.findings import START, Diagnostic, Fault, Finding, root_causes, rule
 from scopes.catalog import Program
 from scopes.manifest import place_of
+from scopes.walks import reachable
 
 ENTRY_MISSING = rule("entry-missing", "fail", "A program has no entry file.", ECHOES_OF_UNREAD)
 ENTRY_TEMPLATE = rule("entry-template", "fail", "A program's entry is a template or a struct.")
@@ -60,6 +61,8 @@ class Gate:
         self.walker = Walker(self.binder, self.loader)
         self._connected: set[ProgramFile] = set()
         self._checked: dict[ProgramFile, list[Finding]] = {}
+        # What `audit` has found that hangs on one file and its targets, or on a program's folder.
+        self.reviewed: dict[Hashable, list[Finding]] = {}
 
     def copy_of(self, program: Program | Copy) -> Copy:
         return program if isinstance(program, Copy) else self.binder.copy_of(program)
@@ -84,7 +87,7 @@ class Gate:
         self.connect(whole)
         faulty = [function for function in whole.functions if self._check(function)]
         faulty += (start for start in starts if any(self._of_start(start)))
-        broken = {copy for copy in whole.copies if any(self._of_copy(copy))}
+        broken = {copy for copy in whole.copies if any(self._of_copy(copy, whole))}
         faulty += (function for function in whole.functions if function.copy in broken)
         faulty += (hop.caller for hop in whole.crossings if whole.too_large or _fails(hop))
         faulty += (hop.caller for calls in conflicts.contested_names(whole) for hop, _ in calls)
@@ -100,7 +103,7 @@ class Gate:
             return [self.loader.place(starts[0], START, too_many_programs())]
         self.connect(closure)
         found = [finding for start in starts for finding in self._of_start(start)]
-        found += (finding for copy in closure.copies for finding in self._of_copy(copy))
+        found += (finding for copy in closure.copies for finding in self._of_copy(copy, closure))
         for function in closure.functions:
             found += self._check(function)
         return found + self.at_calls(closure, conflicts.binding_faults(closure))
@@ -122,6 +125,29 @@ class Gate:
                 for hop in self.walker.hops(function):
                     if hop.target and (target := self.loader.unit(hop.target)):
                         unit.targets[hop.reference.program, hop.reference.path] = target
+
+    def forget(self, changed: Collection[ProgramFile]) -> None:
+        """Drop all that hangs on the texts of these files, so that they are checked afresh."""
+        callers = self.walker.callers(Closure(dict.fromkeys(self._connected), [], {}))
+
+        def users(function: ProgramFile) -> list[ProgramFile]:
+            return [hop.caller for hop in callers.get(function, ())]
+
+        def typed_by(function: ProgramFile) -> list[ProgramFile]:
+            """A file of types is part of the signatures of those that use it."""
+            return users(function) if "." in function.name else []
+
+        signatures = list(reachable(changed, typed_by))
+        for function in {*signatures, *(user for each in signatures for user in users(each))}:
+            if function in self._connected and (unit := self.loader.unit(function)):
+                unit.unlink()
+            self._connected.discard(function)
+            self._checked.pop(function, None)
+            self.reviewed.pop(function, None)
+        for function in changed:
+            self.parses.forget(function)
+            self.loader.forget(function)
+            self.walker.forget(function)
 
     def _check(self, function: ProgramFile) -> list[Finding]:
         if function not in self._checked:
@@ -146,13 +172,14 @@ class Gate:
         elif start == entry_of(start.copy) and unit.function and unit.is_whole and unit.template:
             yield self.loader.place(start, unit.function.head, not_an_entry(unit))
 
-    def _of_copy(self, copy: Copy) -> Iterator[Finding]:
+    def _of_copy(self, copy: Copy, closure: Closure) -> Iterator[Finding]:
         manifest = copy.program.manifest
         for _, fault in hidden_text(manifest.description or "", "the description"):
             yield in_manifest(copy.program, fault, "description")
         name = manifest.name or ""
         # A call through that binding reports it, at a better place.
-        if name in manifest.dependencies and name not in copy.bindings:
+        called = (hop.reference.program for hop in closure.crossings if hop.caller.copy is copy)
+        if name in manifest.dependencies and name not in called:
             yield in_manifest(copy.program, self_binding(name), "dependencies")
 
 

@@ -25,6 +25,9 @@ class Loader:
             self._units[function] = Unit(function.name, parsed.file, origin) if parsed else None
         return self._units[function]
 
+    def forget(self, function: ProgramFile) -> None:
+        self._units.pop(function, None)
+
     def references(self, function: ProgramFile) -> Sequence[Ref]:
         unit = self.unit(function)
         if unit is None or unit.file is None:

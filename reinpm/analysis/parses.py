@@ -60,7 +60,7 @@ class Parses:
     def __init__(self, unsaved: Mapping[str, str]) -> None:
         self._unsaved = unsaved
         self._parsed: dict[tuple[str, str], Parsed | None] = {}
-        self._counts: dict[str, int] = {}
+        self._read: dict[str, set[str]] = {}  # by each program's place
 
     def names(self, copy: Copy) -> list[str]:
         """The name of each `.rein` file of a program, in order. It stops past `MAX_FILES`."""
@@ -77,13 +77,19 @@ class Parses:
             self._parsed[key] = self._parse(*function)
         return self._parsed[key]
 
+    def forget(self, function: ProgramFile) -> None:
+        """Have a file read again when it is next asked for."""
+        place = function.copy.place
+        self._parsed.pop((place, function.name), None)
+        self._read.get(place, set()).discard(function.name)
+
     def is_bundle(self, function: ProgramFile) -> bool:
         parsed = self.parsed(function)
         return parsed is not None and (START, IS_BUNDLE) in parsed.diagnostics
 
     def _parse(self, copy: Copy, name: str) -> Parsed | None:
-        count = self._counts.get(copy.place, 0)
-        if count > MAX_FILES:
+        read = self._read.setdefault(copy.place, set())
+        if len(read) > MAX_FILES:
             return Parsed(Lines(""), None, ())
         try:
             text = self.text(ProgramFile(copy, name))
@@ -101,8 +107,8 @@ class Parses:
             return Parsed(Lines(above), None, [Diagnostic(Span(len(above), len(above)), fault)])
         if text is None:
             return None
-        self._counts[copy.place] = count + 1
-        if count == MAX_FILES:
+        read.add(name)
+        if len(read) > MAX_FILES:
             return Parsed(Lines(text), None, [Diagnostic(START, TOO_MANY_FILES)])
         if copy.program.manifest.kind == "skill":
             return _skill(text)

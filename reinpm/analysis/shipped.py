@@ -1,9 +1,10 @@
 """The rules about what a program ships beside its code. `check` applies them; a step does not."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from reinpm.analysis import named_files, skill_format
+from reinpm.analysis.gate import Gate
 from reinpm.analysis.hidden_files import hidden_in_files
 from reinpm.analysis.loader import Loader
 from reinpm.analysis.program_files import other_files, shipped_files
@@ -14,30 +15,35 @@ from scopes.files import Unreadable
 from scopes.skill import front_matter
 
 
-def shipped_findings(loader: Loader, closure: Closure, own: Collection[Copy]) -> Iterator[Finding]:
-    """Hidden text in the whole closure; the rest only in the programs that were asked about."""
+def shipped_findings(gate: Gate, closure: Closure) -> Iterator[Finding]:
+    """Hidden text in the files of a closure's programs, but for those that the gate has parsed."""
     parsed: dict[str, set[str]] = {}
     for function in closure.functions:
         parsed.setdefault(function.copy.place, set()).add(function.file)
-        if function.copy in own and _is_on_disk(function.copy):
-            yield from _of_text(loader, function)
     for copy in {copy.place: copy for copy in closure.copies if _is_on_disk(copy)}.values():
-        if copy.fetched:
-            files = shipped_files(copy.place)
-        else:
-            # A folder that is being worked on holds much that it will never ship.
-            files = [] if copy.program.lone else list(other_files(copy))
-        unread = (file for file in files if file not in parsed[copy.place])
-        yield from hidden_in_files(copy.program.name, copy.program.path, unread)
+        program, key = copy.program, (copy, frozenset(parsed[copy.place]))
+        if key not in gate.reviewed:
+            unread = (file for file in to_review(copy) if file not in parsed[copy.place])
+            gate.reviewed[key] = list(hidden_in_files(program.name, program.path, unread))
+        yield from gate.reviewed[key]
+
+
+def to_review(copy: Copy) -> list[str]:
+    """The files that a program ships beside its code."""
+    if copy.fetched:
+        return shipped_files(copy.place)
+    # A folder that is being worked on holds much that it will never ship.
+    return [] if copy.program.lone else list(other_files(copy))
 
 
 def _is_on_disk(copy: Copy) -> bool:
     return copy.files is None and not (copy.program.manifest.fault or copy.program.absent)
 
 
-def _of_text(loader: Loader, function: ProgramFile) -> Iterator[Finding]:
+def of_own_text(loader: Loader, function: ProgramFile) -> Iterator[Finding]:
+    """What a file says of other files, in a program that was asked about."""
     copy, parsed = function.copy, loader.parses.parsed(function)
-    if parsed is None or parsed.file is None:
+    if parsed is None or parsed.file is None or not _is_on_disk(copy):
         return
     program, lines = copy.program, parsed.lines
     if program.manifest.kind == "flow":

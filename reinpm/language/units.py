@@ -52,6 +52,13 @@ class Unit:
         self.is_whole = file is not None and not file.errors
         self.targets: dict[tuple[str | None, str | None], Unit] = {}
 
+    def unlink(self) -> None:
+        """Drop its targets, and all that was worked out from them."""
+        self.targets.clear()
+        for name, attribute in vars(Unit).items():
+            if isinstance(attribute, cached_property):
+                vars(self).pop(name, None)
+
     def follow(self, ref: Ref) -> "Unit | None":
         return self.targets.get((ref.program, ref.path))
 

@@ -1,0 +1,151 @@
+"""A workspace that lasts from one keystroke to the next, and knows when the disk has left it."""
+
+import os
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+
+from reinpm.analysis.audit import functions_of
+from reinpm.analysis.parses import Parsed, Parses
+from reinpm.analysis.program_files import source_names
+from reinpm.analysis.shipped import to_review
+from reinpm.analysis.workspace import Workspace
+from resolver.binding import Copy
+from resolver.closure import Closure, ProgramFile
+from resolver.findings import Finding
+from scopes.catalog import catalog_from
+from scopes.manifest import MANIFEST_FILES
+from scopes.walks import reachable
+
+Stamp = tuple[int, int, int] | None
+
+
+class LiveProgram(Workspace):
+    """The program around a file, as `rein check` would see it from that file's folder.
+
+    An edit drops only what hangs on the edited text. Anything else, such as a new file or an
+    install, is not followed: `is_stale` tells of it, and the caller starts afresh.
+    """
+
+    def __init__(self, file: str, unsaved: Mapping[str, str]) -> None:
+        super().__init__(catalog_from(os.path.dirname(file)), unsaved)
+        self.file = file
+        self.copy = self.review_gate.copy_of(self.program_of(file))
+
+    @cached_property
+    def parses(self) -> "_Stamped":
+        parses = _Stamped(self.unsaved)
+        for scope in self.catalog.scopes:
+            parses.stamp(scope.path)
+            parses.stamp(scope.npm)
+        return parses
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return self.check([self.copy]).findings
+
+    @cached_property
+    def closure(self) -> Closure:
+        """The program's files and all that they reach, linked."""
+        return self.linked(self.copy)
+
+    def linked(self, copy: Copy) -> Closure:
+        gate = self.review_gate
+        closure = gate.walker.closure(functions_of(gate, copy))
+        gate.connect(closure)
+        return closure
+
+    def edit(self, path: str, text: str | None) -> None:
+        """Take the text of a file that is already there; None goes back to the disk's."""
+        if text is None:
+            self.unsaved.pop(path, None)
+        else:
+            self.unsaved[path] = text
+        if changed := self.parses.read_from.get(path):
+            self.review_gate.forget(changed)
+            for worked_out in ("findings", "closure", "gate"):
+                vars(self).pop(worked_out, None)
+
+    def is_stale(self) -> bool:
+        """Whether anything that it has read is now otherwise on disk."""
+        return self.parses.is_stale() or self._binds_otherwise()
+
+    def _binds_otherwise(self) -> bool:
+        fresh = Workspace(catalog_from(os.path.dirname(self.file)), self.unsaved)
+        twins = {self.copy: fresh.copy_of(fresh.program_of(self.file))}
+
+        def bound_by(copy: Copy) -> list[Copy]:
+            return [binding.copy for binding in copy.bindings.values() if binding.copy]
+
+        for copy in reachable([self.copy], bound_by):
+            twin = twins.get(copy)
+            if twin is None or identity_of(twin) != identity_of(copy):
+                return True
+            for name, binding in copy.bindings.items():
+                again = fresh.gate.binder.bind(twin, name)
+                if again.fault != binding.fault:
+                    return True
+                if binding.copy and again.copy:
+                    twins[binding.copy] = again.copy
+        return False
+
+
+def identity_of(copy: Copy) -> Hashable:
+    """Equal for two readings of a program that has not changed in between."""
+    # The fault of a broken manifest is an exception, which equals only itself.
+    return copy.place, repr(copy.program)
+
+
+class _Stamped(Parses):
+    """Parses that note the state of each file and folder before they read it."""
+
+    def __init__(self, unsaved: Mapping[str, str]) -> None:
+        super().__init__(unsaved)
+        self.read_from: dict[str, set[ProgramFile]] = {}  # by real path
+        self._noted: set[ProgramFile] = set()
+        self._stamps: dict[str, Stamp] = {}
+        self._listings: dict[Copy, tuple[list[str], list[str]]] = {}
+
+    def names(self, copy: Copy) -> list[str]:
+        names, _ = self._listing(copy)
+        return names
+
+    def parsed(self, function: ProgramFile) -> Parsed | None:
+        if function not in self._noted:
+            self._noted.add(function)
+            self._listing(function.copy)
+            path = f"{function.copy.place}/{function.file}"
+            self.read_from.setdefault(os.path.realpath(path), set()).add(function)
+            self.stamp(path)
+        return super().parsed(function)
+
+    def stamp(self, path: str) -> None:
+        if path not in self._stamps:
+            self._stamps[path] = _stamp_of(path)
+
+    def is_stale(self) -> bool:
+        # To save a file whose text is already known changes nothing.
+        on_disk = (path for path in self._stamps if path not in self._unsaved)
+        if any(_stamp_of(path) != self._stamps[path] for path in on_disk):
+            return True
+        return any(self._list(copy) != listing for copy, listing in self._listings.items())
+
+    def _listing(self, copy: Copy) -> tuple[list[str], list[str]]:
+        if copy not in self._listings:
+            _, others = self._listings[copy] = self._list(copy)
+            for file in (*MANIFEST_FILES, *others):
+                self.stamp(f"{copy.place}/{file}")
+        return self._listings[copy]
+
+    def _list(self, copy: Copy) -> tuple[list[str], list[str]]:
+        """A program's sources and its other files. A lone file's folder may be a whole home."""
+        if copy.program.lone:
+            return [], []
+        return source_names(copy, self._unsaved), to_review(copy)
+
+
+def _stamp_of(path: str) -> Stamp:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_ctime_ns, status.st_size
