@@ -9,7 +9,7 @@ from resolver.findings import Diagnostic, Fault, Span, rule
 HIDDEN_TEXT = rule(
     "hidden-text",
     "fail",
-    "A `.rein` file or a description holds tag characters, direction overrides, terminal escapes "
+    "A shipped file or a description holds tag characters, direction overrides, terminal escapes "
     "or a run of invisible characters.",
     ("line-too-long",),
 )
