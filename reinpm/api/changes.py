@@ -1,11 +1,18 @@
 """The result of the operations that change a scope."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from reinpm.api.declaring import About
 
 if TYPE_CHECKING:
     from reinpm.install.changes import Change
     from reinpm.install.restore import Restored
+
+Pick = Annotated[
+    Sequence[str],
+    About("Of a source of many programs, those of this name, glob or folder.", "--pick NAME"),
+]
 
 
 class Changes(NamedTuple):

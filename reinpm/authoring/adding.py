@@ -12,6 +12,7 @@ from reinpm.base.errors import ReinError, listed, nearest
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.install import other_name
 from reinpm.install.own_programs import fetch_bindings, unfetched
+from reinpm.install.picking import picked
 from reinpm.install.preview import preview
 from reinpm.install.scratch import Resolved, not_a_program, resolve
 from reinpm.pnpm.driver import Pnpm
@@ -35,35 +36,37 @@ class Bound(NamedTuple):
     peer: bool
 
 
+class Bindings(NamedTuple):
+    bindings: list[Bound]
+
+
 def add(
     cwd: str,
     source: str,
     *,
     name: str | None = None,
+    pick: Sequence[str] = (),
     peer: bool = False,
     reporter: Reporter = SILENT,
-) -> Bound:
-    """Bind a source. A peer is a dev dependency too, so that its author can run the caller."""
+) -> list[Bound]:
+    """Bind a source, or what is picked from it: all of that, or none."""
     request = parse_source(source, cwd, name)
     pnpm = Pnpm(cwd, reporter, credentials=[request.credential] if request.credential else [])
+    specs = {}
     with _editing(cwd, pnpm) as (program, package):
-        (found,) = resolve([request], pnpm, f"{program.path}/node_modules/.new")
-        _check_name(program, package, found)
-        _check_runs(cwd, request._replace(name=found.name), pnpm)
-        spec = stored_spec(found.spec, program.path, repository_root(program.path) or program.path)
-        specs = {"dependencies": spec}
-        if peer:
-            specs = {"devDependencies": spec, "peerDependencies": _peer_spec(found, pnpm)}
-        _unbind(package, found.name, [each for each in SECTIONS if each not in specs])
-        for section in specs:
-            bindings = {**(package.get(section) or {}), found.name: specs[section]}
-            package[section] = dict(sorted(bindings.items()))
+        requests = picked([request], pick, pnpm.clones)
+        for found in resolve(requests, pnpm, f"{program.path}/node_modules/.new"):
+            _check_name(program, package, found)
+            _check_runs(cwd, found.request._replace(name=found.name), pnpm)
+            specs[found.name] = _bind(program, package, found, pnpm, peer)
     if request.credential:
         reporter.notice(
             "the credential was not stored; put it in a git credential helper or .npmrc"
         )
-    version = read_manifest(f"{program.path}/node_modules/{found.name}").version
-    return Bound(found.name, spec, version, peer)
+    return [
+        Bound(name, spec, read_manifest(f"{program.path}/node_modules/{name}").version, peer)
+        for name, spec in specs.items()
+    ]
 
 
 def remove(cwd: str, names: Sequence[str], reporter: Reporter = SILENT) -> None:
@@ -112,6 +115,21 @@ def _restored_on_failure(paths: Sequence[str]) -> Iterator[None]:
 def _bindings(package: dict[str, Any]) -> dict[str, str]:
     """Each bound name, with the spec that says most about its source."""
     return {n: spec for each in reversed(SECTIONS) for n, spec in (package.get(each) or {}).items()}
+
+
+def _bind(
+    program: Program, package: dict[str, Any], found: Resolved, pnpm: Pnpm, peer: bool
+) -> str:
+    """Give the spec. A peer is a dev dependency too, so that its author can run the caller."""
+    spec = stored_spec(found.spec, program.path, repository_root(program.path) or program.path)
+    specs = {"dependencies": spec}
+    if peer:
+        specs = {"devDependencies": spec, "peerDependencies": _peer_spec(found, pnpm)}
+    _unbind(package, found.name, [each for each in SECTIONS if each not in specs])
+    for section in specs:
+        bindings = {**(package.get(section) or {}), found.name: specs[section]}
+        package[section] = dict(sorted(bindings.items()))
+    return spec
 
 
 def _unbind(package: dict[str, Any], name: str, sections: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """Describe a source without installing it: what it is, asks, calls and ships, and its verdict."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from reinpm.analysis.checking import Report
@@ -9,14 +10,17 @@ from reinpm.analysis.workspace import Workspace
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.base.text import as_json
 from reinpm.install.own_programs import unfetched
+from reinpm.install.picking import Holdings, ManyPrograms, picked
 from reinpm.install.preview import preview
 from reinpm.install.scratch import not_a_program
 from reinpm.language.answers import Parameter, describe_parameter
 from reinpm.language.steps import Step
 from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.failures import PnpmFailure
 from reinpm.registry.npm import published
 from reinpm.registry.sources import SourceRequest, parse_source
 from reinpm.runs.previewing import opening_step
+from resolver.addresses import git_source
 from resolver.closure import Closure
 from resolver.identity import without_credentials
 from resolver.versions import ordered, tagged_versions
@@ -56,10 +60,20 @@ class Info(NamedTuple):
         return {name: as_json(value) for name, value in fields.items()} | report
 
 
-def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info:
-    """What `rein install SOURCE` would bring. Peers are looked for among the visible programs."""
+def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info | Holdings:
+    """What `rein install SOURCE` would bring, or the programs to pick from.
+
+    Peers are looked for among the visible programs.
+    """
     request = parse_source(source, cwd)
     pnpm = Pnpm(cwd, reporter, credentials=[request.credential] if request.credential else [])
+    if git := git_source(request.spec):
+        with suppress(PnpmFailure):  # asked first, for its versions, the refs also tell the commit
+            pnpm.clones.refs(git)
+    try:
+        (request,) = picked([request], (), pnpm.clones)
+    except ManyPrograms as many:
+        return Holdings(many.programs)
     if request.source.kind == "link" and unfetched([request.source.identity]):
         # A copy comes with its bindings, and the user's folder stays as it is.
         request = request._replace(spec=f"file:{request.source.identity}")
@@ -72,8 +86,8 @@ def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info:
 def _versions(request: SourceRequest, pnpm: Pnpm) -> list[str]:
     if request.source.kind == "npm":
         return ordered(published(pnpm, request.source.identity.removeprefix("npm:")).versions)
-    if request.source.kind == "git":
-        return list(tagged_versions(pnpm.tags(request.spec, f"cannot look up {request.shown}")))
+    if git := git_source(request.spec):
+        return list(tagged_versions(pnpm.clones.tags(git)))
     return []
 
 

@@ -9,6 +9,7 @@ from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Change
 from reinpm.install.own_programs import fetch_bindings, unfetched
+from reinpm.install.picking import picked
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import Resolved, resolve
 from reinpm.install.target import live_folder, scope_to_change
@@ -29,6 +30,7 @@ def install(
     *,
     globally: bool = False,
     name: str | None = None,
+    pick: Sequence[str] = (),
     force: bool = False,
     flags: Sequence[str] = (),
     reporter: Reporter = SILENT,
@@ -52,9 +54,9 @@ def install(
             )
 
     def plan(contents: ScopeContents) -> Plan:
-        fresh = resolve(requests, pnpm, live)
+        fresh = resolve(programs, pnpm, live)
         _check_names(fresh, contents)
-        links = [request.source.identity for request in requests if request.source.kind == "link"]
+        links = [request.source.identity for request in programs if request.source.kind == "link"]
         for folder in unfetched(links):
             fetch_bindings(folder, pnpm)
         specs = {each.name: stored_spec(each.spec, live, repository) for each in fresh}
@@ -62,6 +64,7 @@ def install(
         return Plan("install", shown, {**contents.specs, **specs}, fresh)
 
     try:
+        programs = picked(requests, pick, pnpm.clones)
         changes = transact(scope, plan, pnpm, cwd, force)
     except PnpmFailure as failure:
         for typed in (s for s in sources if s[0].isalnum() and os.path.isdir(f"{cwd}/{s}")):

@@ -8,9 +8,8 @@ from contextlib import contextmanager, suppress
 from reinpm.install.packages import admit_package, links_in, routes_in
 from reinpm.install.scratch import fetched
 from reinpm.pnpm.driver import Pnpm
-from reinpm.registry.sources import SourceRequest
+from reinpm.registry.sources import SourceRequest, name_for
 from scopes.catalog import Program
-from scopes.manifest import unscoped
 
 
 @contextmanager
@@ -20,8 +19,7 @@ def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
         tempfile.TemporaryDirectory(prefix="preview-", dir=os.path.realpath(_room())) as scope,
         fetched([request], pnpm, f"{scope}/npm") as (program,),
     ):
-        own = program.manifest.name if request.source.kind != "npm" else None
-        name = request.name or unscoped(own or request.default_name)
+        name = request.name or name_for(request, program.manifest)
         for folder, (route, *_) in routes_in(links_in(program.base, [program.name])).items():
             admit_package(program.base, folder, (name, *route[1:]))
         yield program._replace(name=name)

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.install.picking import at_hand
 from reinpm.install.project import start_project, write_specs
 from reinpm.install.swap import stage_beside
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.failures import PnpmFailure
+from reinpm.pnpm.failures import NOT_A_TARBALL, NOT_PUBLISHED, PnpmFailure
 from reinpm.pnpm.settings import Flags
-from reinpm.registry.sources import SourceRequest, local_name
+from reinpm.registry.sources import SourceRequest, local_name, name_for
 from scopes.catalog import Program, installed_at
 from scopes.locations import Scope
-from scopes.manifest import unscoped
 
 _TAG = r"(?!v?\d|[xX](\.|$))\w[\w.-]*"  # such as `latest`: a word that is no range
 
@@ -51,12 +51,10 @@ def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Itera
 
 def resolve(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> list[Resolved]:
     """The local name and spec of each request. Only a source that must tell them is fetched."""
-    found = {}
+    known = at_hand(requests, pnpm.clones)
+    found = {request: _resolved(request, known[request], pnpm.flags) for request in known}
     for request in requests:
-        if request.source.kind in ("link", "copy"):
-            program = installed_at(request.source.identity, "", None)
-            found[request] = _resolved(request, program, pnpm.flags)
-        elif request.name and request.source.kind != "npm":
+        if request.name and request.source.kind == "tarball":
             found[request] = Resolved(request, request.name, request.spec)
     while waiting := [request for request in requests if request not in found]:
         # Two ranges of one package, fetched together, would be given one version.
@@ -67,7 +65,7 @@ def resolve(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> list[
     return [found[request] for request in requests]
 
 
-def blamed(failure: PnpmFailure, verb: str, requests: Sequence[SourceRequest]) -> PnpmFailure:
+def blamed(failure: PnpmFailure, verb: str, requests: Sequence[SourceRequest]) -> ReinError:
     """A failure of several sources as that of the ones that pnpm's report names."""
 
     def is_named(request: SourceRequest) -> bool:
@@ -76,6 +74,9 @@ def blamed(failure: PnpmFailure, verb: str, requests: Sequence[SourceRequest]) -
         return bool(re.search(rf"(?i)(?<![\w-]){address}(\.git)?(?![\w-])", failure.said))
 
     named = list(filter(is_named, requests))
+    for request in named or requests:
+        if request.not_git and failure.code in (NOT_A_TARBALL, NOT_PUBLISHED, codes.ACCESS_DENIED):
+            return request.not_git
     shown = ", ".join(request.shown for request in named)
     return failure.restated(f"cannot {verb} {shown}") if named else failure
 
@@ -85,7 +86,7 @@ def not_a_program(shown: str, program: Program) -> ReinError:
     return ReinError(
         codes.NOT_A_PROGRAM,
         f"{shown} is not a Rein program: it has no {program.manifest.entry}",
-        "check the source; for a program in a sub-folder of a repository, add #path:/its/folder",
+        "check the source; a program is a folder with a main.rein or a SKILL.md",
     )
 
 
@@ -97,8 +98,7 @@ def _resolved(request: SourceRequest, program: Program, flags: Flags) -> Resolve
     if program.absent:
         raise not_a_program(request.shown, program)
     source, manifest = request.source, program.manifest
-    own = unscoped(manifest.name) if manifest.name and source.kind != "npm" else None
-    name = request.name or local_name(own or request.default_name)
+    name = request.name or local_name(name_for(request, manifest))
     if source.kind != "npm":
         return Resolved(request, name, request.spec)
     version, wanted = manifest.version or "", source.range or "latest"

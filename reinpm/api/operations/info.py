@@ -5,11 +5,15 @@ from typing import Annotated
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
 from reinpm.install import info as describing
+from reinpm.install.picking import Holdings
 
 
 @operation("fetches")
 def info(
     context: Context, source: Annotated[str, About("A source, as `install` takes it.", "SOURCE")]
-) -> describing.Info:
-    """Fetch a source, describe it and check it. Nothing is installed, and none of its code runs."""
+) -> describing.Info | Holdings:
+    """Fetch a source, describe it and check it. Nothing is installed, and none of its code runs.
+
+    A git source or folder that is no program itself gives the `programs` that it holds.
+    """
     return describing.info(context.cwd, source, context.reporter)

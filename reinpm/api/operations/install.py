@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from reinpm.api.changes import Changes
+from reinpm.api.changes import Changes, Pick
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
 from reinpm.api.parameters import Force, Globally
@@ -25,6 +25,7 @@ def install(
     *,
     globally: Globally = False,
     name: Annotated[str | None, About("The local name for a single source.", "--as NAME")] = None,
+    pick: Pick = (),
     frozen: Annotated[bool, About("With no source: fail if a lock file would change.")] = False,
     force: Force = False,
     flags: Annotated[
@@ -39,6 +40,8 @@ def install(
         raise WrongUsage("--frozen cannot add a source; leave out one or the other")
     if name is not None and len(sources) != 1:
         raise WrongUsage("--as names one source; for several, write each as NAME@SOURCE")
+    if pick and not sources:
+        raise WrongUsage("--pick needs a source to pick from")
     cwd, reporter = context.cwd, context.reporter
     if sources:
         from reinpm.install.install import install
@@ -49,6 +52,7 @@ def install(
                 sources,
                 globally=globally,
                 name=name,
+                pick=pick,
                 force=force,
                 flags=flags,
                 reporter=reporter,

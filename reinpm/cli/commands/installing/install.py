@@ -4,6 +4,7 @@ from reinpm.api.changes import Changes
 from reinpm.api.operations.install import install
 from reinpm.cli import output
 from reinpm.cli.changes import print_changes
+from reinpm.cli.choosing import choosing
 from reinpm.cli.declared import Call, drives
 from reinpm.cli.passing import PassingFlags, passed_flags
 
@@ -12,12 +13,13 @@ from reinpm.cli.passing import PassingFlags, passed_flags
     install,
     "rein install acme/rein-triage",
     "rein install -g @acme/release@^2 --as acme-release",
+    "rein install acme/skills --pick pdf --pick 'test-*'",
     "rein install --frozen",
     cls=PassingFlags,
 )
 def command(call: Call[Changes], as_json: bool) -> None:
     """Other options, written --flag or --flag=value, go to pnpm: --save-exact, --offline."""
-    result = call(flags=passed_flags())
+    result = choosing(call, not as_json and len(call.given["sources"]) == 1, flags=passed_flags())
     if as_json:
         output.emit(result)
     else:

@@ -7,13 +7,19 @@ from reinpm.cli import output
 from reinpm.cli.declared import prints
 from reinpm.cli.steps import field_line
 from reinpm.install.info import Called, Info
+from reinpm.install.picking import Holdings
 from reinpm.language.steps import Step
 
 _MOST_VERSIONS = 10
 
 
 @prints(info, "rein info @acme/sign-off@^1", "rein info acme/rein-triage --json")
-def command(found: Info) -> None:
+def command(found: Info | Holdings) -> None:
+    if isinstance(found, Holdings):
+        output.table(
+            [(each.name, each.kind, each.description) for each in found.programs], wrap=True
+        )
+        return
     rows = []
     for label, (first, *rest) in _fields(found):
         rows += [(f"{label}:", first), *(("", line) for line in rest)]

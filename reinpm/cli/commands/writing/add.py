@@ -1,12 +1,23 @@
 """Bind a program that this one calls."""
 
 from reinpm.api.operations.add import add
-from reinpm.authoring.adding import Bound
+from reinpm.authoring.adding import Bindings, Bound
 from reinpm.cli import output
-from reinpm.cli.declared import prints
+from reinpm.cli.choosing import choosing
+from reinpm.cli.declared import Call, drives
 
 
-@prints(add, "rein add @acme/sign-off", "rein add acme/rein-triage --peer")
-def command(bound: Bound) -> None:
-    what = f"the peer @{bound.name}" if bound.peer else f"@{bound.name}"
-    output.say(f"bound {what} to {bound.spec}")
+@drives(
+    add,
+    "rein add @acme/sign-off",
+    "rein add acme/rein-triage --peer",
+    "rein add acme/skills --pick pdf",
+)
+def command(call: Call[Bound | Bindings], as_json: bool) -> None:
+    result = choosing(call, may_ask=not as_json)
+    if as_json:
+        output.emit(result)
+        return
+    for bound in result.bindings if isinstance(result, Bindings) else [result]:
+        what = f"the peer @{bound.name}" if bound.peer else f"@{bound.name}"
+        output.say(f"bound {what} to {bound.spec}")
