@@ -172,7 +172,7 @@ class Clones:
         if self._offline and not source.url.startswith("file:"):
             why, hint = "only its server can tell or give that", "try again without --offline"
             raise PnpmFailure(_failed(source), why, hint, code=NOT_IN_STORE)
-        self.reporter.progress(f"fetching {_shown(source)}")
+        self.reporter.progress(_fetching(source))
         return self._git.ask(args, is_at_work)
 
     @contextmanager
@@ -182,7 +182,7 @@ class Clones:
 
         def tell() -> None:
             while not ended.wait(_PROGRESS_EVERY):
-                self.reporter.progress(f"fetching {_shown(source)}: {size_of(clone) / 1e6:.1f} MB")
+                self.reporter.progress(f"{_fetching(source)}: {size_of(clone) / 1e6:.1f} MB")
 
         def has_grown() -> bool:
             nonlocal last
@@ -227,6 +227,10 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 def _shown(source: GitSource) -> str:
     return without_credentials(source.url)
+
+
+def _fetching(source: GitSource) -> str:
+    return f"fetching {without_credentials(source.address)}"
 
 
 def _failed(source: GitSource) -> str:
