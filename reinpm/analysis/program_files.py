@@ -7,12 +7,13 @@ from itertools import chain
 from resolver.binding import Copy
 from resolver.closure import SKILL_FUNCTION, ProgramFile
 from scopes.climbing import is_skipped
-from scopes.files import is_inside, read_text
+from scopes.files import MAX_FILE_BYTES, is_inside, read_text
 from scopes.links import Escapes as Escapes
 from scopes.links import check_link
 from scopes.manifest import ENTRY, MANIFEST_FILES
 
 MAX_FILES = 10_000
+TEST_SUFFIX = ".test.toml"
 
 # Tools make these inside a program; no person wrote them.
 _BYPRODUCTS = ("/node_modules/.bin", "/__pycache__", "/.DS_Store")
@@ -24,11 +25,17 @@ _SCRIPT_SUFFIXES = (
 
 def read_source(copy: Copy, name: str, unsaved: Mapping[str, str] = {}) -> str | None:
     """The text of a function's file, or None if the program has none. Raises `Unreadable`."""
-    file = ProgramFile(copy, name).file
-    if copy.files is not None:
-        return copy.files.get(file)
     if copy.program.manifest.kind == "skill" and name != SKILL_FUNCTION:
         return None
+    return read_file(copy, ProgramFile(copy, name).file, unsaved)
+
+
+def read_file(
+    copy: Copy, file: str, unsaved: Mapping[str, str] = {}, limit: int = MAX_FILE_BYTES
+) -> str | None:
+    """As `read_source`, for a path from the program's root."""
+    if copy.files is not None:
+        return copy.files.get(file)
     path = f"{copy.place}/{file}"
     folders = list(_folders_above(file))
     if not all(_holds_sources(copy, folder) for folder in folders):
@@ -40,7 +47,7 @@ def read_source(copy: Copy, name: str, unsaved: Mapping[str, str] = {}) -> str |
         return text.removeprefix("\ufeff")
     if not copy.fetched:
         check_link(path)
-    return read_text(path)
+    return read_text(path, limit)
 
 
 def source_names(copy: Copy, unsaved: Mapping[str, str] = {}) -> list[str]:
@@ -64,7 +71,17 @@ def source_names(copy: Copy, unsaved: Mapping[str, str] = {}) -> list[str]:
 
 
 def other_files(copy: Copy) -> Iterator[str]:
-    """What a run may need beside its functions, such as scripts. Manifests are not among them."""
+    """What a run may need beside its functions, such as scripts; not its manifests or tests."""
+    return (file for file in _beside_sources(copy) if not file.endswith(TEST_SUFFIX))
+
+
+def test_files(copy: Copy) -> list[str]:
+    """The files of a program that hold cases, in order. A lone file has none."""
+    files = () if copy.program.lone else _beside_sources(copy)
+    return sorted(file for file in files if file.endswith(TEST_SUFFIX))
+
+
+def _beside_sources(copy: Copy) -> Iterator[str]:
     if copy.files is not None:
         return
     known = (*MANIFEST_FILES, "pnpm-lock.yaml", copy.program.manifest.entry)

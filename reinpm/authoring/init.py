@@ -30,6 +30,18 @@ export default async function main(
 }
 """
 
+_TEST = """\
+# `rein test` proves each case on every path. To try this one, take out the `#` before its lines.
+
+# [[case]]
+# name = "a failed check is reported"
+# inputs = { task = "Tidy the changelog" }
+# answers = { "main.passed" = false }
+# says = ["Tidy the changelog"]
+# never = ["what you did"]
+# ends = "Tell the user which check fails, and why."
+"""
+
 _README = """\
 # {name}
 
@@ -88,11 +100,12 @@ def _files(name: str, package: str, description: str) -> dict[str, str]:
         "version": "0.1.0",
         "description": description,
         "keywords": KEYWORDS,
-        "files": ["**/*.rein", "rein.json", "scripts"],
-        "engines": {"rein": "^0.2.0"},
+        "files": ["**/*.rein", "**/*.schema.json", "rein.json", "scripts"],
+        "engines": {"rein": "^0.1.0"},
     }
     return {
         "main.rein": _MAIN,
+        "main.test.toml": _TEST,
         "package.json": json.dumps(manifest, indent=2, ensure_ascii=False) + "\n",
         "README.md": _README.format(name=name, package=package, description=description),
         ".gitignore": "node_modules/\n",

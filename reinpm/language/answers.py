@@ -23,6 +23,7 @@ class Asked(TypedDict):
     options: list[str] | None
     description: str
     fields: NotRequired[list["Asked"]]
+    schema: NotRequired[Mapping[str, object]]
 
 
 class Parameter(TypedDict):
@@ -63,6 +64,14 @@ def accept(given: object, field: Field, unit: Unit) -> Value:
     if field.type.kind == "struct":
         return _struct(as_object(given), unit.fields(field.type) or {})
     return _scalar(given, field)
+
+
+def accept_part(given: object, field: Field, unit: Unit) -> Mapping[str, str | bool]:
+    """As `accept`, for a struct of which any fields may be left out."""
+    fields, given = unit.fields(field.type) or {}, as_object(given)
+    if isinstance(given, dict) and given.keys() <= fields.keys():
+        fields = {name: each for name, each in fields.items() if name in given}
+    return _struct(given, fields)
 
 
 def as_object(given: object) -> object:

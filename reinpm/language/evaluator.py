@@ -160,11 +160,14 @@ class Frame:
                 arguments[name] = said.text
         for name, field in callee.inputs.items():
             try:
-                accept(arguments[name], field, callee)
+                self._check_input(arguments[name], field, callee)
             except Unfit as unfit:
                 message = f"in `{self.unit.name}`, the argument `{name}` of `{call.name}` {unfit}"
                 raise StepError(codes.INPUT_INVALID, message) from None
         return arguments
+
+    def _check_input(self, value: Value, field: Field, callee: Unit) -> None:
+        accept(value, field, callee)
 
     def _holds(self, condition: Condition) -> bool:
         if isinstance(condition, Read):

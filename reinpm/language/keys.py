@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from reinpm.language.tree import Call, Field
 from reinpm.language.units import Unit
@@ -15,6 +16,24 @@ Entered = tuple[Unit, frozenset[str]]
 def key_of(prefix: str, label: str, entry: int, name: str) -> str:
     """The key of a value, in the `entry`-th entry into a function under one prefix."""
     return f"{prefix}{label}{f'#{entry}' if entry > 1 else ''}.{name}"
+
+
+class KeyPart(NamedTuple):
+    """One of the parts that `>` joins in a key."""
+
+    label: str
+    entry: int
+    name: str
+
+
+def parts_of(key: str) -> list[KeyPart]:
+    """The parts of a key that `Keys` knows."""
+    parts = []
+    for part in key.split(">"):
+        numbered, _, name = part.rpartition(".")
+        label, _, number = numbered.partition("#")
+        parts.append(KeyPart(label, int(number or 1), name))
+    return parts
 
 
 class Keys:

@@ -20,6 +20,16 @@ def test_it_makes_a_repository_with_a_program_that_passes_and_runs(world):
     assert world.git(folder, "rev-parse", "--show-toplevel") == str(folder)
 
 
+def test_its_example_case_passes_once_it_is_commented_in(world):
+    world.rein("init", "release-notes", cwd=world.home).ok()
+    folder = world.home / "release-notes"
+    assert world.rein("test", "--json", cwd=folder).ok().json["cases"] == []
+    example = (folder / "main.test.toml").read_text().partition("\n\n")[2]
+    world.write(folder, {"main.test.toml": example.replace("# ", "")})
+    assert world.rein("test", "--json", cwd=folder).ok().json["passed"] == 1
+    assert json.loads((folder / "package.json").read_text())["engines"] == {"rein": "^0.1.0"}
+
+
 def test_inside_a_repository_it_nests_no_other(world):
     scope = world.write(world.scope, {})
     world.rein("init", "sign-off", "--scope", "@acme", "--description", "Sígn.", cwd=scope).ok()

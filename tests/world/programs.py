@@ -29,6 +29,33 @@ def skill(name, body=None, *, description=None, files=None, under=""):
     return {under + path: content for path, content in own.items()}
 
 
+def chain(length):
+    """A program of functions in a row, each with two ways through it."""
+    files = {}
+    for number in range(length):
+        name = f"step_{number}" if number else "main"
+        onward = f"@./step_{number + 1}(task=task)" if number + 1 < length else "`Finish ${task}.`"
+        files[f"{name}.rein"] = f"""/** Do one part. */
+export default async function {name}(
+  /** The task. */
+  task: string,
+) {{
+  /** Is part {number} ready? */
+  const ok: boolean = await request(`Check part {number} of ${{task}}.`);
+
+  if (ok) {{
+    return {onward};
+  }}
+
+  /** Is it mended? */
+  const mended: boolean = await request(`Mend part {number} of ${{task}}.`);
+
+  return {onward};
+}}
+"""
+    return files
+
+
 def write(folder, files):
     """Write files: a dict as JSON, a text that starts with `#!` as executable, None to delete."""
     folder.mkdir(parents=True, exist_ok=True)

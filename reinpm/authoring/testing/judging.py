@@ -1,0 +1,185 @@
+"""Judge one case against every path, and find a shortest path that shows a failure."""
+
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from reinpm.authoring.testing.cases import Case
+from reinpm.authoring.testing.passages import Show, plain
+from reinpm.authoring.testing.paths import Known, Move, Paths, Place, State, TooManyStates, Way
+from reinpm.authoring.testing.samples import Example, example_of
+from reinpm.base import codes
+from reinpm.base.errors import listed, nearest
+from reinpm.language.answers import Unfit, accept
+from reinpm.language.keys import Keys
+from reinpm.language.steps import StepError
+from reinpm.language.units import Unit
+
+_LONGEST_QUOTE = 400
+
+
+class Outcome(NamedTuple):
+    """What became of a case. It is skipped only where a program is missing."""
+
+    case: Case
+    result: Literal["passed", "failed", "skipped"]
+    reason: str | None = None
+    example: Example | None = None  # of a path that shows the failure
+
+
+class _Failure(Exception):
+    def __init__(self, reason: str, path: Iterable[Move] | None = None) -> None:
+        self.reason, self.path = reason, None if path is None else list(path)
+
+
+class Judge:
+    """Judges the cases of one program, and notes the statements on the paths that they judge."""
+
+    def __init__(self, entry: Unit, *, is_whole: bool = True) -> None:
+        """Unless it `is_whole`, the program calls one that is missing."""
+        self._entry, self._is_whole = entry, is_whole
+        self._keys = Keys(entry)
+        self.known: Known = {}
+        self.reached: set[tuple[Unit, int]] = set()
+
+    def judge(self, case: Case) -> Outcome:
+        try:
+            if not self._is_sound(case):
+                return Outcome(case, "skipped")
+            proof = _Proof(case, Paths(self._entry, case.inputs, case.answers, self.known))
+            self.reached.update(statements_at(proof.judged_places()))
+            return Outcome(case, "passed" if proof.holds() else "skipped")
+        except TooManyStates as error:
+            return Outcome(case, "failed", f"unproved: {error.message}; {error.hint}")
+        except _Failure as failure:
+            if failure.path is None:
+                return Outcome(case, "failed", failure.reason)
+            example = example_of(self._entry, case.inputs, failure.path)
+            return Outcome(case, "failed", failure.reason, example)
+
+    def _is_sound(self, case: Case) -> bool:
+        """False if it names a key that a missing program may have. Raises `_Failure`."""
+        if not (case.says or case.never or case.ends is not None):
+            raise _Failure("it asserts nothing; give it `says`, `never` or `ends`")
+        for name, value in case.inputs.items():
+            if name not in self._entry.inputs:
+                known = listed(self._entry.inputs)
+                raise _Failure(f"`{name}` is not an input; the program takes {known}")
+            try:
+                accept(value, self._entry.inputs[name], self._entry)
+            except Unfit as unfit:
+                raise _Failure(f"the input `{name}` {unfit}") from None
+        for key in case.answers:
+            if not self._keys.fields(key):
+                if "@" in key and not self._is_whole:
+                    return False
+                guess = nearest(key, self._keys.beside(key)[:1000])
+                raise _Failure(f"the program never asks `{key}`" + (f"; {guess}" if guess else ""))
+        return True
+
+
+class _Proof:
+    def __init__(self, case: Case, paths: Paths) -> None:
+        self._case, self._paths = case, paths
+        self._endings = paths.endings(_keeps_pins)
+
+    def judged_places(self) -> list[Place]:
+        if self._case.never:
+            return self._paths.places
+        return self._paths.places_on_the_way_to(self._endings, _keeps_pins)
+
+    def holds(self) -> bool:
+        """False if a path leads to a missing program. Raises `_Failure`."""
+        errors = [(p, p.leg) for p in self._paths.places if isinstance(p.leg, StepError)]
+        for place, error in errors:
+            if error.code != codes.REFUSED:
+                raise _Failure(f"a path stops with an error: {error.message}", self._to(place))
+        for phrase in map(plain, self._case.never):
+            for place in self._paths.places:
+                if isinstance(place.leg, Show) and phrase in place.leg.text:
+                    reason = f"a path says {_quoted(phrase)}, in {_quoted(place.leg.text)}"
+                    raise _Failure(reason, self._to(place))
+        if errors:
+            return False
+        self._check_asked()
+        self._check_says()
+        self._check_ends()
+        return True
+
+    def _check_asked(self) -> None:
+        paths, case = self._paths, self._case
+        if paths.start in self._endings:
+            return
+        asked = {key for place in paths.places for key in place.way.pinned}
+        if unasked := [key for key in case.answers if key not in asked]:
+            raise _Failure(f"no path asks {listed(unasked, 'or')}", self._any_path())
+        unpinned = [state for state in self._entered() if not state.pending.bits]
+        if case.answers and paths.start not in paths.endings(_keeps_pins, unpinned):
+            raise _Failure("no one path asks all of its answers", self._any_path())
+        if case.says or case.ends is not None:
+            raise _Failure("no path that asks its answers ever ends")
+
+    def _check_says(self) -> None:
+        certain = "\n".join(self._unavoidable())
+        for phrase in map(plain, self._case.says):
+            if phrase not in certain:
+                path = self._ending_path(lambda way, phrase=phrase: not way.shows(phrase))
+                if path is not None:
+                    raise _Failure(f"a path never says {_quoted(phrase)}", path)
+
+    def _check_ends(self) -> None:
+        if self._case.ends is not None:
+            wanted = plain(self._case.ends)
+            if (path := self._ending_path(lambda way: way.final != wanted)) is not None:
+                actual = _quoted(path[-1].way.final or "")
+                raise _Failure(f"a path ends with {actual}, not {_quoted(wanted)}", path)
+
+    def _unavoidable(self) -> list[str]:
+        """What is shown before the paths part, which is all of it in a recorded case."""
+        texts: list[str] = []
+        states, seen = [self._paths.start], set[State]()
+        while states:
+            ways = [way for way in self._paths.ways.get(states.pop(), ()) if way.keeps_pins]
+            if len(ways) == 1 and ways[0].state not in seen:
+                seen.add(ways[0].state)
+                texts += (leg.text for leg in ways[0].passage.legs if isinstance(leg, Show))
+                states += ways[0].entered.values()
+        return texts
+
+    def _entered(self) -> Iterable[State]:
+        ways = (way for ways in self._paths.ways.values() for way in ways)
+        return (state for way in ways for state in way.entered.values())
+
+    def _ending_path(self, allowed: Callable[..., bool]) -> list[Move] | None:
+        """A shortest path of allowed ways that asks all the answers, and ends."""
+        endings = self._paths.endings(lambda way: way.keeps_pins and allowed(way))
+        if self._paths.start not in endings:
+            return None
+        return list(self._paths.walk(lambda state: endings[state].way))
+
+    def _any_path(self) -> Iterable[Move] | None:
+        return self._walk(None) if self._paths.start in self._paths.soonest_endings else None
+
+    def _to(self, place: Place) -> Iterable[Move]:
+        before = takewhile(lambda move: not move.arrives, self._walk(place))
+        return [*before, Move(place.way, place.leg, None, True)]
+
+    def _walk(self, through: Place | None) -> Iterable[Move]:
+        return self._paths.walk(lambda state: self._paths.soonest_endings[state].way, through)
+
+
+def statements_at(places: Iterable[Place]) -> set[tuple[Unit, int]]:
+    """The `await`s and `return`s at these places, each as its file and offset."""
+    return {
+        (place.way.state.unit, stops[place.number])
+        for place in places
+        if place.number in (stops := place.way.passage.stops)
+    }
+
+
+def _keeps_pins(way: Way) -> bool:
+    return way.keeps_pins
+
+
+def _quoted(text: str) -> str:
+    return f'"{text[:_LONGEST_QUOTE]}…"' if len(text) > _LONGEST_QUOTE else f'"{text}"'

@@ -1,0 +1,43 @@
+"""Prove what a program says on every path."""
+
+import os
+
+from reinpm.api.operations.test import test
+from reinpm.authoring.testing.suite import Tested, failure_lines
+from reinpm.base.text import one_line
+from reinpm.cli import output
+from reinpm.cli.declared import prints
+
+_MOST_SHOWN = 10
+
+
+@prints(
+    test,
+    "rein test",
+    "rein test --record",
+    "rein test release --cover",
+    exit_code=lambda tested: not tested.ok,
+)
+def command(tested: Tested) -> None:
+    """With no PROGRAM, it is the one here. The exit code is 1 if a case fails."""
+    if tested.recorded:
+        output.say(f"wrote {one_line(os.path.relpath(tested.recorded))}")
+    for failure in tested.failures:
+        output.say("\n".join(failure_lines(failure, tested.program)))
+    missed = tested.uncovered or []
+    shown = missed if tested.cover else missed[:_MOST_SHOWN]
+    for branch in shown:
+        output.say(one_line(f"{branch.file}:{branch.line}: uncovered: {branch.branch}"))
+    if len(shown) < len(missed):
+        output.say(f"and {len(missed) - len(shown):,} more, which `--cover` lists")
+    if tested.uncovered is None:
+        output.notice("the program has too many states to tell which branches are covered")
+    if not tested.outcomes:
+        output.notice("there are no cases; write one in main.test.toml, or use `--record`")
+    counts = [f"{len(tested.outcomes) - len(tested.failures):,} passed"]
+    if tested.failures:
+        counts.append(f"{len(tested.failures):,} failed")
+    if missed:
+        counts.append(f"{len(missed):,} uncovered")
+    verdict, colour = ("PASS", "green") if tested.ok else ("FAIL", "red")
+    print(f"{output.styled(verdict, fg=colour, bold=True)}: {', '.join(counts)}")
