@@ -97,7 +97,7 @@ class _Reader:
         if "name" not in table:
             reason, fix = "this case has no `name`", f"add `{_FORMS['name']}`"
             raise TestsInvalid(self._file, line, reason, fix)
-        phrases = {key: tuple(table.get(key, ())) for key in ("says", "never")}
+        phrases: dict[str, Any] = {key: tuple(table.get(key, ())) for key in ("says", "never")}
         return Case(file=self._file, line=line, **table | phrases)
 
     def _line_of(self, key: str, start: int) -> int:
