@@ -112,6 +112,15 @@ def package_files(folder: str) -> list[str]:
     return sorted(filter(is_kept, found))
 
 
+def every_file(folder: str) -> list[str]:
+    """As `package_files`, with what tools may have left: a release can ship such names too."""
+    return sorted(_walk(folder, lambda inner: True, strict=True))
+
+
+def is_byproduct(file: str) -> bool:
+    return any(f"{name}/" in f"/{file}/" for name in _BYPRODUCTS)
+
+
 def scripts_in(folder: str) -> list[str]:
     """The shipped files that could be run: by their run bit, their `#!` or their suffix."""
     return [file for file in shipped_files(folder) if _is_script(f"{folder}/{file}")]

@@ -17,15 +17,17 @@ from reinpm.language.answers import Parameter, describe_parameter
 from reinpm.language.steps import Step
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
-from reinpm.registry.npm import published
+from reinpm.registry.releases import Releases
 from reinpm.registry.sources import SourceRequest, parse_source
 from reinpm.runs.previewing import opening_step
 from resolver.addresses import git_source
 from resolver.closure import Closure
 from resolver.identity import without_credentials
-from resolver.versions import ordered, tagged_versions
+from resolver.versions import tagged_versions
 from scopes.catalog import Program, catalog_from
 from scopes.manifest import Kind
+
+MOST_VERSIONS = 10  # that are printed
 
 
 class Called(NamedTuple):
@@ -45,6 +47,7 @@ class Info(NamedTuple):
     identity: str
     version: str | None
     versions: list[str]  # oldest first
+    deprecated: dict[str, str]  # the message of each, among this version and the newest
     description: str
     inputs: list[Parameter]
     first_step: Step | None  # with `<name>` for each input; None if it cannot be told
@@ -77,23 +80,37 @@ def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info | Holdings:
     if request.source.kind == "link" and unfetched([request.source.identity]):
         # A copy comes with its bindings, and the user's folder stays as it is.
         request = request._replace(spec=f"file:{request.source.identity}")
+    if request.source.kind == "npm":
+        releases = Releases(pnpm, request.source.identity.removeprefix("npm:"))
+        request = _at_chosen_version(request, releases, reporter)
     with preview(request, pnpm) as program:
         if program.absent:
             raise not_a_program(request.shown, program)
-        return _describe(Workspace(catalog_from(cwd)), program, request, _versions(request, pnpm))
-
-
-def _versions(request: SourceRequest, pnpm: Pnpm) -> list[str]:
+        found = _describe(Workspace(catalog_from(cwd)), program, request)
     if request.source.kind == "npm":
-        return ordered(published(pnpm, request.source.identity.removeprefix("npm:")).versions)
+        shown = [*filter(None, [found.version]), *releases.versions[-MOST_VERSIONS:]]
+        return found._replace(versions=releases.versions, deprecated=releases.deprecations(shown))
     if git := git_source(request.spec):
-        return list(tagged_versions(pnpm.clones.tags(git)))
-    return []
+        return found._replace(versions=list(tagged_versions(pnpm.clones.tags(git))))
+    return found
 
 
-def _describe(
-    workspace: Workspace, program: Program, request: SourceRequest, versions: list[str]
-) -> Info:
+def _at_chosen_version(
+    request: SourceRequest, releases: Releases, reporter: Reporter
+) -> SourceRequest:
+    wanted = request.source.range or "latest"
+    if wanted == "latest" and wanted not in releases.tags and releases.tags:
+        wanted = "next" if "next" in releases.tags else min(releases.tags)
+        reporter.notice(f"it has no `latest` release; install it as {releases.package}@{wanted}")
+    choice = releases.choose(wanted)
+    if choice.version is None:
+        raise releases.nothing_fits(wanted, choice, f"cannot fetch {request.shown}")
+    for notice in releases.passed_over(choice):
+        reporter.notice(notice)
+    return request._replace(spec=f"{request.source.identity}@{choice.version}")
+
+
+def _describe(workspace: Workspace, program: Program, request: SourceRequest) -> Info:
     examination = workspace.gate.examine(program)
     entry = examination.entry
     return Info(
@@ -101,7 +118,8 @@ def _describe(
         program.manifest.kind,
         request.source.identity,
         program.manifest.version,
-        versions,
+        [],
+        {},
         description_of(workspace, program),
         [describe_parameter(field, entry) for field in entry.inputs.values()] if entry else [],
         opening_step(examination),

@@ -20,6 +20,7 @@ NOT_PUBLISHED = code("not-published", "The server has no such package or tarball
 VERSION_MISSING = code("version-missing", "No published version fits the range or tag.")
 RELEASE_DELAYED = code("release-delayed", "A version is newer than the release delay allows.")
 
+LIFT_DELAY = "wait, or ask for an older one; `install` and `update` take --minimum-release-age=0"
 RELOCK = "run `rein install` without --frozen, and commit the lock file"
 
 _PREAMBLE = (
@@ -108,7 +109,7 @@ _CAUSES = {
     r"NO_MATURE|RELEASE_AGE|minimumReleaseAge": Cause(
         RELEASE_DELAYED,
         "a version waits for the release delay",
-        "wait, or ask for an older one; --minimum-release-age=0 lifts the delay for one command",
+        LIFT_DELAY,
     ),
     r"(FETCH_|\bE)429|(?<![\w:./-])429(?![\w./-])": Cause(
         codes.RATE_LIMITED,

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from reinpm.base.errors import ReinError, listed
 from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.failures import LIFT_DELAY, RELEASE_DELAYED, VERSION_MISSING
 from reinpm.registry import npm
 from resolver.versions import is_newer, is_prerelease, ordered, satisfies
 
@@ -24,6 +26,7 @@ class Releases:
         self.tags: dict[str, str] = view.get("dist-tags") or {}
         self._times: dict[str, str] = view.get("time") or {}
         self._messages: dict[str, str | None] = {}
+        self._manifests: dict[str, dict[str, Any]] = {}
         self._note([view])
 
     def choose(self, wanted: str, current: str | None = None) -> Choice:
@@ -61,10 +64,18 @@ class Releases:
             self._ask([version])
         return self._messages.get(version)
 
+    def bindings(self, version: str) -> dict[str, str]:
+        """The dependencies of a version."""
+        if version not in self._manifests:
+            self._ask([version])
+        found = self._manifests.get(version, {}).get("dependencies")
+        return {name: str(spec) for name, spec in found.items()} if isinstance(found, dict) else {}
+
     def deprecations(self, versions: Sequence[str]) -> dict[str, str]:
         """The same for several versions, asked side by side."""
         from concurrent.futures import ThreadPoolExecutor
 
+        versions = list(dict.fromkeys(versions))
         if unknown := [version for version in versions if version not in self._messages]:
             self._ask(unknown)
         with ThreadPoolExecutor(len(versions) or 1) as pool:
@@ -86,6 +97,18 @@ class Releases:
             )
         return notices
 
+    def nothing_fits(self, wanted: str, choice: Choice, failed: str) -> ReinError:
+        """The error for a choice that has no version."""
+        if choice.waiting:
+            return ReinError(
+                RELEASE_DELAYED, f"{failed}: {self.passed_over(choice)[0]}", LIFT_DELAY
+            )
+        hint = f"its newest versions are {listed(self.versions[:-6:-1], quote='')}"
+        if self.tags:
+            hint += f", and its tags {listed(self.tags)}"
+        message = f"{failed}: no published version fits `{wanted}`"
+        return ReinError(VERSION_MISSING, message, hint)
+
     def _best_first(self, wanted: str) -> list[str]:
         """A tag's version, then those below it. In a range, `latest` leads, as it does in pnpm."""
         newest_first = self.versions[::-1]
@@ -97,9 +120,9 @@ class Releases:
                 and (is_prerelease(tagged) or not is_prerelease(version))
             ]
         fitting = [version for version in newest_first if satisfies(version, wanted)]
-        if wanted in ("*", "latest"):
-            fitting = [version for version in fitting if not is_prerelease(version)]
         latest = self.tags.get("latest")
+        if wanted in ("*", "latest"):
+            fitting = [each for each in fitting if each == latest or not is_prerelease(each)]
         at = fitting.index(latest) if latest in fitting else 0
         return fitting[at:] + fitting[:at]
 
@@ -119,6 +142,8 @@ class Releases:
         return self._note(npm.views(self._pnpm, self.package, " || ".join(versions)))
 
     def _note(self, views: Iterable[dict[str, Any]]) -> list[str]:
-        found = {str(view.get("version")): view.get("deprecated") for view in views}
-        self._messages |= {version: str(text) if text else None for version, text in found.items()}
+        found = {str(view.get("version")): view for view in views}
+        self._manifests |= found
+        for version, view in found.items():
+            self._messages[version] = str(view.get("deprecated") or "") or None
         return [*found]

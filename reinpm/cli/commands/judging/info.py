@@ -6,11 +6,9 @@ from reinpm.api.operations.info import info
 from reinpm.cli import output
 from reinpm.cli.declared import prints
 from reinpm.cli.steps import field_line
-from reinpm.install.info import Called, Info
+from reinpm.install.info import MOST_VERSIONS, Called, Info
 from reinpm.install.picking import Holdings
 from reinpm.language.steps import Step
-
-_MOST_VERSIONS = 10
 
 
 @prints(info, "rein info @acme/sign-off@^1", "rein info acme/rein-triage --json")
@@ -31,9 +29,11 @@ def _fields(found: Info) -> Iterator[tuple[str, list[str]]]:
     yield "kind", [found.kind]
     yield "identity", [found.identity]
     yield "version", [found.version or "none"]
-    if newest := found.versions[::-1][:_MOST_VERSIONS]:
+    if newest := found.versions[::-1][:MOST_VERSIONS]:
         older = len(found.versions) - len(newest)
         yield "versions", [", ".join(newest) + (f" and {older} older" if older else "")]
+    if found.deprecated:
+        yield "deprecated", [f"{version}: {text}" for version, text in found.deprecated.items()]
     yield "description", [found.description or "none"]
     yield "inputs", [*map(field_line, found.inputs)] or ["none"]
     yield "first question", _question(found.first_step)

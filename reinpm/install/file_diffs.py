@@ -1,0 +1,125 @@
+"""Compare every file of two folders, and their texts line by line."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reinpm.analysis.program_files import every_file, is_byproduct
+
+MOST_BYTES, MOST_LINES = 16 << 20, 100_000  # of a file whose lines are shown
+_CONTEXT = 3
+
+
+class FileDiff(NamedTuple):
+    program: str  # a dependency is `program > binding`
+    file: str
+    change: str  # added, removed or changed
+    note: str | None  # what the lines cannot show
+    lines: list[str]  # the hunks of a unified diff
+
+
+class _File(NamedTuple):
+    data: bytes = b""
+    runs: bool = False
+    is_link: bool = False
+
+
+def file_diffs(program: str, old: str | None, new: str | None) -> Iterator[FileDiff]:
+    """The files that differ between two folders, of which one may be lacking."""
+    before, after = ({*every_file(folder)} if folder else set() for folder in (old, new))
+    for file in sorted(before | after, key=_reading_order):
+        if file not in after and is_byproduct(file) and not file.endswith(".rein"):
+            continue
+        was = _read(f"{old}/{file}") if file in before else None
+        now = _read(f"{new}/{file}") if file in after else None
+        if was != now:
+            change = "added" if was is None else "removed" if now is None else "changed"
+            notes, lines = _compared(was or _File(), now)
+            yield FileDiff(program, file, change, ", ".join(notes) or None, lines)
+
+
+def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    """A unified diff, less its heading. `difflib` would take a minute over a long file."""
+    from rapidfuzz.distance import Levenshtein
+
+    # By number: it would compare texts by their hashes.
+    numbers = {line: number for number, line in enumerate({*old, *new})}
+    edits = Levenshtein.opcodes([numbers[each] for each in old], [numbers[each] for each in new])
+    groups: list[list[_Edit]] = []
+    for edit in edits:
+        if edit.tag != "equal":
+            this = _Edit(edit.src_start, edit.src_end, edit.dest_start, edit.dest_end)
+            gap = this.start - groups[-1][-1].end if groups else None
+            if gap is None or gap > 2 * _CONTEXT:
+                groups.append([this])
+            elif gap:
+                groups[-1].append(this)
+            else:
+                groups[-1][-1] = groups[-1][-1]._replace(end=this.end, new_end=this.new_end)
+    for group in groups:
+        yield from _hunk(group, old, new)
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+
+def _hunk(edits: Sequence[_Edit], old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    first, last = edits[0], edits[-1]
+    above, below = min(_CONTEXT, first.start), min(_CONTEXT, len(old) - last.end)
+    old_span = _span(first.start - above, last.end + below)
+    yield f"@@ -{old_span} +{_span(first.new_start - above, last.new_end + below)} @@"
+    at = first.start - above
+    for edit in edits:
+        yield from (f" {line}" for line in old[at : edit.start])
+        yield from (f"-{line}" for line in old[edit.start : edit.end])
+        yield from (f"+{line}" for line in new[edit.new_start : edit.new_end])
+        at = edit.end
+    yield from (f" {line}" for line in old[at : at + below])
+
+
+def _span(start: int, end: int) -> str:
+    length = end - start
+    return str(end) if length == 1 else f"{start + 1 if length else start},{length}"
+
+
+def _reading_order(file: str) -> tuple[bool, bool, str]:
+    """First what the agent will obey."""
+    is_entry = file in ("main.rein", "SKILL.md")
+    return not is_entry, not file.endswith(".rein"), file
+
+
+def _read(path: str) -> _File:
+    mode = os.lstat(path).st_mode
+    if stat.S_ISLNK(mode):
+        return _File(os.fsencode(os.readlink(path)), is_link=True)
+    if not stat.S_ISREG(mode):
+        return _File()
+    with open(path, "rb") as file:
+        return _File(file.read(), runs=bool(mode & stat.S_IXUSR))
+
+
+def _compared(was: _File, now: _File | None) -> tuple[list[str], list[str]]:
+    notes = []
+    if now and now.runs != was.runs:
+        notes.append("now executable" if now.runs else "no longer executable")
+    if (now or was).is_link:
+        notes.append("a link")
+    old, new = was.data, now.data if now else b""
+    if b"\0" in old or b"\0" in new:
+        return [*notes, "not shown: it is not UTF-8 text"], []
+    if any(len(data) > MOST_BYTES or data.count(b"\n") > MOST_LINES for data in (old, new)):
+        return [*notes, f"not shown: it is over {MOST_BYTES >> 20} MiB or {MOST_LINES:,} lines"], []
+    lines = list(hunks(_lines(old), _lines(new)))
+    if not lines and old != new:
+        notes.append("only its line ends or byte order mark")
+    return notes, lines
+
+
+def _lines(data: bytes) -> list[str]:
+    text = data.decode("utf-8-sig", "backslashreplace")
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
