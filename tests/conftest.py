@@ -4,9 +4,9 @@ import pytest
 
 pytest.register_assert_rewrite("tests.world")
 
-from tests.world import GitHub, Registry, Server, World, tools  # noqa: E402 (after that line)
+from tests.world import GitHost, GitHub, Registry, Server, World, tools  # noqa: E402 (after that line)
 
-_SERVERS = {"registry", "server", "either", "github"}
+_SERVERS = {"registry", "server", "either", "github", "host"}
 _ALL_WITH_PNPM = {"install", "pnpm", "faults"}
 
 
@@ -50,6 +50,14 @@ def server():
     server = Server()
     yield server
     server.close()
+
+
+@pytest.fixture
+def host(world):
+    """A git host over HTTPS, which `world` trusts."""
+    host = GitHost(world)
+    yield host
+    host.close()
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ HOME = TOOLS / "peers"
 # skillpm runs `npx skills`, which must be at hand or npx would fetch it while being timed.
 NPM_PACKAGES = ["openskills@1.5.0", "skillpm@1.0.0", "skills@1.7.4"]
 OPENSKILLS, SKILLPM = (HOME / "node_modules/.bin" / name for name in ("openskills", "skillpm"))
+SKILLS = HOME / "node_modules/.bin/skills"
 APM = HOME / "apm/bin/apm"
 
 QUIET = {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"} | {

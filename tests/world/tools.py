@@ -59,6 +59,11 @@ def playwright():
 
 
 @cache
+def node_22():
+    return _conda_tool("nodejs", "22.22.3", "node")
+
+
+@cache
 def neovim():
     return _conda_tool("nvim", "0.12.2")
 
