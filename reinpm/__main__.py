@@ -9,8 +9,8 @@ def main() -> None:
     """Run the command line and end the process with its exit code."""
     # Imports make many objects and no garbage, so the default threshold only costs time.
     gc.set_threshold(200_000)
-    # Trees of files stay alive to the end, and only these two commands outlive their work.
-    if sys.argv[1:2] not in (["serve"], ["shell"]):
+    # Trees of files stay alive to the end, and only these commands outlive their work.
+    if _command(sys.argv[1:]) not in ("serve", "shell", "lsp"):
         gc.disable()
     # The tree of a chain of 2,000 programs is that deep.
     sys.setrecursionlimit(10_000)
@@ -18,6 +18,12 @@ def main() -> None:
 
     # The streams are flushed by now; taking the interpreter apart would cost milliseconds.
     os._exit(cli.main())
+
+
+def _command(args: list[str]) -> str | None:
+    """The first word that is neither an option nor the folder of `-C`."""
+    pairs = zip(["", *args], args, strict=False)
+    return next((word for before, word in pairs if before != "-C" and word[:1] != "-"), None)
 
 
 if __name__ == "__main__":

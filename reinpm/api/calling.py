@@ -1,5 +1,7 @@
 """Call an operation with arguments that came as JSON, as the host and the shell do."""
 
+import json
+from contextlib import suppress
 from typing import Any
 
 from reinpm.api.context import Context
@@ -9,6 +11,7 @@ from reinpm.base.errors import ReinError, listed
 
 _TYPES: dict[str, tuple[type, str]] = {
     "string": (str, "a string"),
+    "word": (str, "a string or a whole number"),
     "boolean": (bool, "true or false"),
     "integer": (int, "a whole number"),
     "object": (dict, "an object"),
@@ -46,6 +49,8 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
     schema: dict[str, Any] = {"description": parameter.about.help}
     if parameter.type == "any":  # several clients read `anyOf`, and not a list of types
         return schema | {"anyOf": [{"type": type} for type in ("boolean", "string", "object")]}
+    if parameter.type == "word":
+        return schema | {"anyOf": [{"type": "string"}, {"type": "integer"}]}
     schema["type"] = parameter.type
     if parameter.type == "array":
         schema["items"] = {"type": "string"}
@@ -71,6 +76,8 @@ def _checked(
         raise wrong(f"`{called}` has no argument {listed(unknown, 'or')}")
     for name, parameter in parameters.items():
         about = parameter.about
+        if name in given:
+            given[name] = _as_meant(parameter, given[name])
         if name not in given:
             if parameter.required:
                 raise ReinError(codes.USAGE, f"`{called}` needs `{name}`", about.help)
@@ -79,6 +86,14 @@ def _checked(
         elif about.needs and given[name] not in (False, []):
             context.require(about.needs)
     return given
+
+
+def _as_meant(parameter: Parameter, value: object) -> object:
+    """Models often send an object as a string of JSON."""
+    if parameter.type == "object" and isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value, parse_constant=str)
+    return str(value) if parameter.type == "word" and type(value) is int else value
 
 
 def _wanted_instead(parameter: Parameter, value: object) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from reinpm.analysis.workspace import Workspace, read_workspace
@@ -12,6 +13,7 @@ from reinpm.base.reporter import SILENT, Reporter
 
 if TYPE_CHECKING:
     from reinpm.api.allowlist import Allowlist
+    from reinpm.runs.saved import Runs
     from resolver.binding import Copy
     from scopes.catalog import Program
 
@@ -39,6 +41,12 @@ class Context:
         self.hints = hints
         self.allowlist = allowlist
         self.loaded: dict[str, str] = {}  # the path of each program that the shell has loaded
+        self._runs = cache(partial(_runs_around, self.cwd))  # which its copies share
+
+    @property
+    def runs(self) -> "Runs":
+        """The saved runs, and which step of each this caller has seen."""
+        return self._runs()
 
     def reporting_to(self, reporter: Reporter) -> "Context":
         """The same context, for one call whose notices go elsewhere."""
@@ -76,6 +84,12 @@ class Context:
         elif not self.allows("load"):
             return workspace.visible(word.removeprefix("@"))
         return workspace.locate(self.cwd, word and self.loaded.get(word, word))
+
+
+def _runs_around(cwd: str) -> "Runs":
+    from reinpm.runs.saved import Runs
+
+    return Runs(cwd)
 
 
 def _refuse_nul(word: str) -> None:

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args
 F = TypeVar("F", bound=Callable[..., Any])
 
 Reach = Literal["reads", "fetches", "changes"]
-JsonType = Literal["string", "boolean", "integer", "array", "object", "any"]
+JsonType = Literal["string", "boolean", "integer", "array", "object", "any", "word"]
 
 _JSON_TYPES: dict[object, JsonType] = {
     str: "string",
@@ -106,6 +106,8 @@ def operation_named(name: str) -> Operation:
 
 
 def _type_of(annotation: Any) -> tuple[JsonType, tuple[str, ...]]:
+    if annotation == str | int | None:  # a string, though one of digits may come as a number
+        return "word", ()
     if get_origin(annotation) in (Union, UnionType):
         (annotation,) = (each for each in get_args(annotation) if each is not NoneType)
     if get_origin(annotation) is Literal:

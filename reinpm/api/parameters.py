@@ -16,7 +16,7 @@ Inputs = Annotated[
     Mapping[str, object] | None,
     About("The inputs of the entry, by name. Each is a string.", "--input NAME=VALUE"),
 ]
-RunId = Annotated[str, About("The `run` of a step.", "RUN")]
+RunId = Annotated[str, About("The run's id: the `run` of its steps.", "RUN", "run")]
 
 Globally = Annotated[bool, About("Use the user scope, not the project's.", "-g --global")]
 Latest = Annotated[bool, About("Go past the range, to the newest release.")]

@@ -32,6 +32,23 @@ def binding(ctx: click.Context, param: click.Parameter, start: str) -> list[str]
     return _starting({*manifest.dependencies, *manifest.dev_dependencies, *manifest.peers}, start)
 
 
+def run(ctx: click.Context, param: click.Parameter, start: str) -> list[Any]:
+    """This project's runs. Only those that wait can be answered or stopped."""
+    from click.shell_completion import CompletionItem
+
+    from reinpm.base.text import one_line
+    from reinpm.runs.journal import RunRow
+    from reinpm.runs.store import Store
+
+    store = Store(os.getcwd())
+    rows = store.waiting() if ctx.info_name in ("answer", "stop") else store.everything()
+    return [
+        CompletionItem(row.run, help=one_line(f"{row.name}, {row.state}"))
+        for row in rows
+        if isinstance(row, RunRow) and row.run.startswith(start)
+    ]
+
+
 def setting(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     from reinpm.system.config_edits import KEYS
 

@@ -24,6 +24,7 @@ class Call(Protocol[R_co]):
     """The operation, with the arguments that were typed. More can be given by name."""
 
     given: dict[str, Any]
+    context: Context
 
     def __call__(self, **more: Any) -> R_co: ...
 
@@ -48,9 +49,10 @@ class Declared(click.Command):
 class _Call:
     def __init__(self, operation: Operation, given: dict[str, Any]) -> None:
         self._operation, self.given = operation, given
+        self.context = context_here()
 
     def __call__(self, **more: Any) -> Any:
-        result = self._operation.perform(context_here(), **self.given | more)
+        result = self._operation.perform(self.context, **self.given | more)
         output.progress("")
         return result
 
@@ -90,6 +92,10 @@ def drives(
     """
     operation = operation_of(perform)
     spelled = [each for each in operation.parameters if each.about.spelling != ""]
+    if roots:  # then PROGRAM can be given in other ways
+        spelled = [
+            each._replace(required=each.required and each.name != "name") for each in spelled
+        ]
 
     def decorate(drive: Callable[Concatenate[Call[R], ...], int | None]) -> click.Command:
         def callback(**typed: Any) -> int | None:

@@ -14,17 +14,27 @@ MAX_BYTES = 9_500
 
 
 class Dialect(NamedTuple):
-    start_event: str
+    is_start: Callable[[dict[str, Any]], bool]
     reply: Callable[[str], dict[str, Any]]
 
 
 _CLAUDE = Dialect(
-    "SessionStart",
+    lambda event: event["hook_event_name"] == "SessionStart",
     lambda context: {
         "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}
     },
 )
-_CURSOR = Dialect("sessionStart", lambda context: {"additional_context": context})
+_CURSOR = Dialect(
+    lambda event: event["hook_event_name"] == "sessionStart",
+    lambda context: {"additional_context": context},
+)
+# Its events do not name themselves, and only the start event has a `source`.
+_COPILOT = Dialect(
+    lambda event: (
+        event.get("hook_event_name", "SessionStart") == "SessionStart" and "source" in event
+    ),
+    lambda context: {"additionalContext": context},
+)
 
 # Codex and Gemini CLI have taken over the event and the reply of Claude Code.
 CALLERS = {
@@ -34,20 +44,23 @@ CALLERS = {
     "gemini": _CLAUDE,
     "gemini-cli": _CLAUDE,
     "cursor": _CURSOR,
+    "copilot": _COPILOT,
 }
 
 
-def answer(caller: str, data: bytes) -> dict[str, Any] | None:
-    """The reply to an event; None for any but the start event, or if there are no programs."""
+def answer(caller: str, data: bytes, folder: str | None = None) -> dict[str, Any] | None:
+    """The reply to an event; None for any but the start event, or if there is nothing to tell."""
     dialect = CALLERS.get(caller.lower())
     if dialect is None:
         raise ReinError(
             codes.USAGE, f"`{caller}` is no caller", f"give `--caller` {listed(CALLERS, 'or')}"
         )
     event = json.loads(data)
-    if event["hook_event_name"] != dialect.start_event:
+    if dialect is _CLAUDE and "sessionId" in event and "hook_event_name" not in event:
+        dialect = _COPILOT  # which also runs the hooks of Claude Code's settings
+    if not dialect.is_start(event):
         return None
     # An agent may start its hooks in its own folder, so the event says where the work is.
-    folder = event.get("cwd") or (event.get("workspace_roots") or ["."])[0]
+    folder = folder or event.get("cwd") or (event.get("workspace_roots") or ["."])[0]
     context = agent_context(Context(folder), room=MAX_BYTES).context
     return dialect.reply(context) if context else None

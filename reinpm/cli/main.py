@@ -57,9 +57,30 @@ class _Commands(click.Group):
                 )
 
 
+def _change_folder(ctx: click.Context, param: click.Parameter, folders: tuple[str, ...]) -> bool:
+    """As soon as it is parsed, so that it holds for completion too."""
+    for folder in folders:
+        try:
+            os.chdir(os.path.expanduser(folder))
+        except OSError as failure:
+            message = f"cannot work in `{folder}`: {failure.strerror}"
+            raise ReinError(codes.USAGE, message, "give `-C` a folder") from None
+        os.environ["PWD"] = os.getcwd()
+    return bool(folders)
+
+
 @click.group("rein", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="%(prog)s %(version)s")
-def rein() -> None:
+@click.option(
+    "-C",
+    "is_placed",
+    metavar="DIR",
+    multiple=True,
+    callback=_change_folder,
+    shell_complete=click.Path(file_okay=False).shell_complete,
+    help="Work as if rein had been started in this folder.",
+)
+def rein(is_placed: bool) -> None:
     """Install, check and run Rein programs: typed flows that tell an agent what to do next."""
 
 

@@ -42,6 +42,11 @@ def program_word(program: str | None, root: str | None, flow: str | None) -> str
     return program if root is None else os.path.abspath(os.path.expanduser(root))
 
 
+def is_placed() -> bool:
+    """Whether `-C` chose the working directory. Then no agent's word on it counts."""
+    return bool(click.get_current_context().find_root().params.get("is_placed"))
+
+
 def example(*commands: str) -> str:
     """The epilog of a command's help."""
     return "\b\nExample:" + "".join(f"\n  {command}" for command in commands)

@@ -41,6 +41,13 @@ def styled(text: str, stream: TextIO | None = None, **style: Any) -> str:
     return click.style(escaped(text), **style) if colour else escaped(text)
 
 
+def local_time(moment: str) -> str:
+    """An ISO 8601 time, as the user's clock showed it."""
+    from datetime import datetime
+
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
 def width_of(terminal: TextIO) -> int:
     return os.get_terminal_size(terminal.fileno()).columns or 80
 

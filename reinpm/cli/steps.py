@@ -3,18 +3,22 @@
 import json
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.cli import output
 from reinpm.language.answers import Asked, Parameter
-from reinpm.language.steps import Step
-from scopes.quoting import shell_word
+from reinpm.language.steps import EXIT_CODES, Step
+
+if TYPE_CHECKING:
+    from reinpm.runs.run import RunStep
+
+_LONGEST_TRACE = 64
 
 
-def print_step(step: Step, *, hint: bool) -> None:
-    """A step for people to read. With `hint`, it says how to answer on the command line."""
+def print_step(step: Step, *hints: str) -> None:
+    """A step for people to read. `hints` are lines that say how to go on."""
     if step.kind == "error":
         output.error(step.error)
         return
@@ -24,12 +28,42 @@ def print_step(step: Step, *, hint: bool) -> None:
         lines = request_lines(step.instruction, step.asked, step.key)
     else:
         lines = [step.instruction]
-    if hint and step.kind != "done":
-        flags = f"--answer {shell_word(step.key)}=<value> --expect {step.digest}"
-        lines.append(f"hint: run it again with {flags}")
+    lines += hints
     if step.ships_files:
         lines.append(f"program folder: {step.program_dir}")
-    output.say("\n".join([*lines, f"trace: {' -> '.join(step.trace)}"]))
+    trace = step.trace
+    if len(trace) > _LONGEST_TRACE:
+        trace = [f"({len(trace) - 8:,} more)", *trace[-8:]]
+    lines.append(f"trace: {' -> '.join(trace)}")
+    output.say("\n".join(lines).replace("\r\n", "\n"))
+
+
+def print_run_step(reply: "RunStep") -> None:
+    """A step of a saved run, with the commands that answer and correct it."""
+    step = reply.step
+    if step.kind == "error":
+        output.error(step.error)
+        if reply.waiting is None:
+            return
+        step = reply.waiting
+    lines = [f"run: {reply.run}, step {reply.number}"]
+    if step.kind != "done":
+        keys = [f"{reply.number}.{field['name']}" for field in step.asked.get("fields", ())]
+        values = " ".join(f"{key}=<value>" for key in keys or [str(reply.number)])
+        lines.append(f"hint: rein answer {reply.run} {values}")
+    if reply.answered:
+        lines.append(f"to correct: rein back {reply.run} {reply.answered}")
+    print_step(step, *lines)
+
+
+def exit_code(reply: "RunStep") -> int:
+    return EXIT_CODES[reply.kind]
+
+
+def typed_text(data: bytes) -> str:
+    """Input as text, less its last line end. As in arguments, bytes that are not UTF-8 are kept
+    apart from all characters, so that no answer can hold them."""
+    return data.decode("utf-8-sig", "surrogateescape").removesuffix("\n").removesuffix("\r")
 
 
 def request_lines(instruction: str, response: Asked | Parameter, key: str) -> list[str]:

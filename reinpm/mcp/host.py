@@ -1,60 +1,144 @@
 """Serve the tools over MCP on stdio. This is the only module that knows the SDK."""
 
+import io
 import json
 import math
-from collections.abc import AsyncIterable
-from typing import Any
+import re
+import sys
+from collections.abc import AsyncIterable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import anyio
 from anyio.abc import ObjectSendStream
-from mcp import types
-from mcp.server import Server
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from reinpm import __version__
+from reinpm.api.context import Context
+from reinpm.base.errors import ReinError
 from reinpm.base.text import escaped, to_json
+from reinpm.mcp.prompts import Prompt, prompt_text, prompts
+from reinpm.mcp.roots import folder_among, is_in_project
 from reinpm.mcp.tools import Reply, Tool, Toolbox
 
 _INSTRUCTIONS = (
     "Rein programs are typed flows that tell an agent what to do next. `rein_programs` lists "
-    "them. When one fits the task, call `rein_start`, then `rein_answer` until a step is `done`."
+    "them. When one fits the task, call `rein_start`, then `rein_answer` until a step is `done`. "
+    "Send each step's `number` as `key`. `rein_back` takes an answer back, and `rein_list` gives "
+    "the runs that wait."
 )
 _GRACE_SECONDS = 5
+
+T = TypeVar("T")
 
 Incoming = SessionMessage | Exception
 
 
-async def serve(toolbox: Toolbox) -> None:
+async def serve(context: Context, *, follow_roots: bool) -> None:
     """Serve until stdin ends. Meanwhile the SDK sends any stray output to stderr."""
-    # The SDK reads and writes on the default threads, which waiting installs must not use up.
-    threads = anyio.CapacityLimiter(math.inf)
-
-    async def list_tools(_: object, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(tool) for tool in toolbox.offered()])
-
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        return await anyio.to_thread.run_sync(
-            lambda: _result(toolbox.call(call.name, call.arguments or {})), limiter=threads
-        )
-
+    handlers = _Handlers(context, follow_roots=follow_roots)
     server = Server(
         "rein",
         version=__version__,
         instructions=_INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+    )
+    server.add_notification_handler(
+        "notifications/roots/list_changed", types.NotificationParams, handlers.roots_changed
     )
     onward, messages = anyio.create_memory_object_stream[Incoming]()
     replies, outgoing = anyio.create_memory_object_stream[SessionMessage]()
     owed: set[object] = set()  # the ids of the requests that have no reply yet
-    async with stdio_server() as (lines, stdout), anyio.create_task_group() as tasks:
+    # The SDK's own reader would pass bytes that are not UTF-8 on as other characters.
+    stdin = anyio.wrap_file(io.TextIOWrapper(sys.stdin.buffer, "utf-8", "surrogateescape"))
+    async with stdio_server(stdin) as (lines, stdout), anyio.create_task_group() as tasks:
         tasks.start_soon(_relay_in, lines, onward, stdout, owed)
         tasks.start_soon(_relay_out, outgoing, stdout, owed)
         async with replies:
             await server.run(messages, replies, server.create_initialization_options())
+
+
+class _Handlers:
+    """What the host does for each request."""
+
+    def __init__(self, context: Context, *, follow_roots: bool) -> None:
+        self._started_in = context
+        self._toolbox = Toolbox(context)
+        # Started in a project, the host stays there, whatever the client offers.
+        self._follows_roots = follow_roots and not is_in_project(context.cwd)
+        self._knows_roots = False
+        # The SDK reads and writes on the default threads, which waiting installs must not use up.
+        self._threads = anyio.CapacityLimiter(math.inf)
+
+    async def list_tools(self, _: object, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(tool) for tool in self._toolbox.offered()])
+
+    async def call_tool(
+        self, request: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        return await self._settle(request, call.input_responses) or await self._in_thread(
+            lambda: _result(self._toolbox.call(call.name, call.arguments or {}))
+        )
+
+    async def list_prompts(
+        self, request: ServerRequestContext[Any], _: object
+    ) -> types.ListPromptsResult:
+        await self._settle(request, None)
+        found = await self._in_thread(lambda: prompts(self._toolbox.context))
+        return types.ListPromptsResult(prompts=list(map(_listed_prompt, found)))
+
+    async def get_prompt(
+        self, request: ServerRequestContext[Any], asked: types.GetPromptRequestParams
+    ) -> types.GetPromptResult | types.InputRequiredResult:
+        if question := await self._settle(request, asked.input_responses):
+            return question
+        text = await self._in_thread(
+            lambda: prompt_text(self._toolbox.context, asked.name, asked.arguments or {})
+        )
+        message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+        return types.GetPromptResult(messages=[message])
+
+    async def roots_changed(self, _: object, __: object) -> None:
+        self._knows_roots = False
+
+    async def _settle(
+        self, request: ServerRequestContext[Any], responses: types.InputResponses | None
+    ) -> types.InputRequiredResult | None:
+        """Move to the client's project. From protocol 2026-07-28, a result asks for the roots."""
+        client = request.session.client_capabilities
+        if self._knows_roots or not (self._follows_roots and client and client.roots):
+            return None
+        offered = (responses or {}).get("roots")
+        if offered is None and request.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+        if offered is None:
+            with anyio.move_on_after(_GRACE_SECONDS), suppress(MCPError, ValidationError):
+                asking = types.ListRootsRequest()
+                offered = await request.session.send_request(asking, types.ListRootsResult)
+        roots = offered.roots if isinstance(offered, types.ListRootsResult) else []
+        first = self._started_in
+        folder = folder_among([str(root.uri) for root in roots], first.cwd)
+        if folder != self._toolbox.context.cwd:
+            self._toolbox = Toolbox(Context(folder, first.reporter, allowlist=first.allowlist))
+        self._knows_roots = True
+        return None
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        try:
+            return await anyio.to_thread.run_sync(work, limiter=self._threads)
+        except ReinError as error:
+            raise MCPError(
+                types.INVALID_PARAMS, _visible(str(error)), {"code": error.code}
+            ) from None
 
 
 async def _relay_in(
@@ -116,25 +200,51 @@ def _listed(tool: Tool) -> types.Tool:
     )
 
 
+def _listed_prompt(prompt: Prompt) -> types.Prompt:
+    arguments = [
+        types.PromptArgument(name=name, description=_visible(description), required=True)
+        for name, description in prompt.inputs.items()
+    ]
+    return types.Prompt(name=prompt.name, description=prompt.description, arguments=arguments)
+
+
 def _result(reply: Reply) -> types.CallToolResult:
-    texts = [reply.text, *(f"notice: {escaped(notice)}" for notice in reply.notices)]
-    result = types.CallToolResult(
-        content=[
-            types.TextContent(text=t.encode(errors="backslashreplace").decode()) for t in texts
-        ],
+    """Some agents are given only the structured content, so it holds all that the texts do."""
+    texts = [reply.text, *(f"notice: {notice}" for notice in reply.notices)]
+    # It is an object, for the protocol's older versions.
+    if isinstance(reply.value, dict):
+        structured = reply.value
+    else:
+        structured = {"result": reply.value} | ({"notices": reply.notices} if reply.notices else {})
+    data = to_json(structured)
+    if not _can_travel(data):
+        structured = {"json": data}
+    elif re.search(r"\\[bfru]", data):  # how JSON spells every character that could hide
+        structured = _all_visible(structured)
+    return types.CallToolResult(
+        content=[types.TextContent(text=_visible(text)) for text in texts],
+        structured_content=structured,
         is_error=reply.failed,
     )
-    # Structured content is an object, for the protocol's older versions.
-    structured = reply.value if isinstance(reply.value, dict) else {"result": reply.value}
-    if _can_travel(structured):
-        result.structured_content = structured
-    return result
 
 
-def _can_travel(structured: dict[str, Any]) -> bool:
-    """The SDK breaks on half a surrogate pair, and on deep nesting. The text still has it all."""
+def _visible(text: str) -> str:
+    return escaped(text).encode(errors="backslashreplace").decode()
+
+
+def _all_visible(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_visible(name): _all_visible(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_all_visible, value))
+    return _visible(value) if isinstance(value, str) else value
+
+
+def _can_travel(data: str) -> bool:
+    """The SDK breaks on deep nesting. Half a surrogate pair is no matter: it is spelled out."""
+    plain = data.replace("\\ud", "\\u0")
     try:
-        from_json(to_json({"result": {"structuredContent": structured}}))
+        from_json(f"[[{plain}]]")
     except ValueError:
         return False
     return True

@@ -14,10 +14,10 @@ from reinpm.base.text import as_json, escaped, to_json
 from reinpm.language.steps import Failed
 
 # Every tool on offer takes room in the agent's context, so the others wait for `--allow`.
-_STANDARD = ("start", "answer", "status", "stop", "runs", "list", "show", "check")
+_STANDARD = ("start", "answer", "status", "back", "stop", "runs", "log", "list", "show", "check")
 _RENAMED = {"list": "rein_programs", "runs": "rein_list"}
 # They change none of the user's files, but they do change a saved run.
-_RECORDING = ("start", "answer", "stop")
+_RECORDING = ("start", "answer", "back", "stop")
 
 
 class Tool(NamedTuple):
@@ -27,7 +27,10 @@ class Tool(NamedTuple):
 
     @property
     def read_only(self) -> bool:
-        return self.operation.reach != "changes" and self.operation.name not in _RECORDING
+        removes = self.operation.name == "runs" and "clear" in self.schema["properties"]
+        return not (
+            self.operation.reach == "changes" or self.operation.name in _RECORDING or removes
+        )
 
 
 class Reply(NamedTuple):
@@ -41,13 +44,13 @@ class Toolbox:
     """The tools of one host. Calls may come from several threads at once."""
 
     def __init__(self, context: Context) -> None:
-        self._context = context
+        self.context = context
         self._operations = {
             _RENAMED.get(name, f"rein_{name}"): name for name in (*_STANDARD, *operation_names())
         }
 
     def offered(self) -> list[Tool]:
-        context = self._context
+        context = self.context
         added = context.allowlist.added if context.allowlist else frozenset()
         return [
             Tool(tool, operation_named(name), schema_of(context, operation_named(name)))
@@ -56,23 +59,29 @@ class Toolbox:
         ]
 
     def call(self, tool: str, arguments: object) -> Reply:
-        """Whatever goes wrong is a reply too: an error step, from an operation that steps."""
+        """Raises `ReinError` for an unknown tool. Whatever else goes wrong is a reply too: an
+        error step, from an operation that steps."""
+        if tool not in self._operations:
+            raise self._unknown(tool)
         notices: list[str] = []
-        context = self._context.reporting_to(Reporter(notice=notices.append))
-        operation = operation_named(self._operations[tool]) if tool in self._operations else None
+        context = self.context.reporting_to(Reporter(notice=notices.append))
+        operation = operation_named(self._operations[tool])
         try:
             with contained():
-                if operation is None:
-                    raise self._unknown(tool)
                 result = call(context, operation, arguments, tool)
-                value = as_json(result)
+                value = _with_notices(as_json(result), notices)
                 text = escaped(showing.as_text(result)) if tool == "rein_show" else to_json(value)
                 return Reply(value, text, getattr(result, "kind", None) == "error", notices)
         except ReinError as error:
-            value = as_json(Failed(error) if operation and operation.stepping else error)
+            value = as_json(Failed(error) if operation.stepping else error)
+            value = _with_notices(value, notices)
             return Reply(value, to_json(value), True, notices)
 
     def _unknown(self, tool: str) -> ReinError:
         names = [each.name for each in self.offered()]
         hint = nearest(tool, names) or f"the tools are {listed(names)}"
         return ReinError(codes.USAGE, f"there is no tool `{tool}`", hint)
+
+
+def _with_notices(value: Any, notices: list[str]) -> Any:
+    return value | {"notices": notices} if notices and isinstance(value, dict) else value

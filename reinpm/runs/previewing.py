@@ -35,12 +35,13 @@ def with_first_steps(
     return detailed
 
 
-def _first_step(examination: Examination) -> Step:
-    """The step for no inputs and no answers, or the refusal as an error step."""
+def _first_step(examination: Examination) -> Step | None:
+    """The step for no answers, with `<name>` for each input; or the refusal, as an error step."""
     try:
-        return stepper.step(Runnable(examination).entry, {}, {}, FLAG_HINTS)
+        entry = Runnable(examination).entry
     except Refusal as refusal:
         return Failed(refusal)
+    return stepper.opening(entry) if entry.inputs else stepper.step(entry, {}, {}, FLAG_HINTS)
 
 
 def opening_step(examination: Examination) -> Step | None:

@@ -1,5 +1,6 @@
 """What each verb of the shell does."""
 
+from copy import copy
 from typing import Any, NamedTuple
 
 from reinpm.analysis.checking import Report
@@ -10,12 +11,11 @@ from reinpm.api.declaring import operation_named, operation_names
 from reinpm.api.operations.check import check
 from reinpm.api.operations.list import list_programs
 from reinpm.api.operations.show import show
+from reinpm.api.operations.step import step as next_step
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed, nearest
 from reinpm.base.hints import Hints
-from reinpm.language.keys import Keys
 from reinpm.language.steps import Failed, Question, Request, Step
-from reinpm.runs.launch import launch
 from reinpm.shell.grammar import VERBS, Line, usage
 
 SUBJECTS = ("vars", "graphs", "status")
@@ -60,14 +60,13 @@ class Shell:
 
     def run(self, name: str, inputs: dict[str, object]) -> Stepped:
         self._require("run", "step")
-        runnable = self._context.on(name, launch)
-        keys = Keys(runnable.entry)
-        asked = {key: value for key, value in self.answers.items() if keys.fields(key)}
-        step = runnable.step(inputs, asked, _HINTS)
+        context = copy(self._context)
+        context.hints = _HINTS
+        step = next_step(context, name, inputs=inputs, answers=self.answers, lenient=True)
         if step.kind == "error":
             raise step.error
         self.waiting = None if step.kind == "done" else step
-        return Stepped(step, [key for key in self.answers if key not in asked])
+        return Stepped(step, [key for key in self.answers if key not in step.answers])
 
     def set(self, key: str, value: str) -> dict[str, str]:
         self.answers[key] = value

@@ -14,6 +14,7 @@ class Config(NamedTuple):
     """The settings, each None where the user has made no choice."""
 
     pnpm: str | None = None  # the pnpm to run: a path, or a name on PATH
+    keep_runs: str | None = None  # for how many days an ended run is kept
 
 
 def config_path() -> str:
@@ -47,4 +48,13 @@ def read_config() -> Config:
             f"`pnpm` in {path} is not a string",
             'write pnpm = "/path/to/pnpm"',
         )
-    return Config(pnpm)
+    keep_runs = document.get("keep_runs")
+    return Config(pnpm, None if keep_runs is None else checked_days(str(keep_runs), f" in {path}"))
+
+
+def checked_days(days: str, where: str = "") -> str:
+    """A value for `keep_runs`."""
+    if not (days.isascii() and days.isdigit() and len(days) < 10):
+        message = f"`keep_runs`{where} is not a whole number of days"
+        raise ReinError(codes.SETTING_INVALID, message, "give one such as 30")
+    return days

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from types import UnionType
 from typing import Any, Generic, NamedTuple, TypeVar, get_origin
 
 from platformdirs import user_state_path
@@ -73,7 +74,7 @@ class Format(NamedTuple, Generic[T]):
 def restored(kind: type[T], fields: Mapping[str, Any]) -> T:
     """A named tuple from its JSON fields. Raises `TypeError` unless each has its declared type."""
     for name, declared in kind.__annotations__.items():
-        plain: Any = get_origin(declared) or declared
+        plain: Any = declared if type(declared) is UnionType else get_origin(declared) or declared
         if not isinstance(fields[name], plain):
             raise TypeError(name)
     return kind(**fields)

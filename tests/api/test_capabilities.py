@@ -52,7 +52,7 @@ def test_a_run_keeps_its_files_through_an_update_and_an_uninstall(world, registr
         assert name in [row["name"] for row in host.call("rein_search", words=name, side="npm")]
         assert host.call("rein_info", source=name)["version"] == "1.0.0"
         installed = host.result("rein_install", sources=[name])
-        assert installed.structured_content == {"changes": [f"{name} none → 1.0.0 (npm:{name})"]}
+        assert installed.structured_content["changes"] == [f"{name} none → 1.0.0 (npm:{name})"]
         assert "shadows" in installed.content[1].text
         run = host.call("rein_start", name=name)["run"]
 

@@ -73,7 +73,7 @@ def test_no_command_has_an_option_of_its_own_but_for_how_it_reads_and_prints():
     for command in filter(lambda each: hasattr(each, "operation"), commands(rein)):
         declared = {each.name for each in command.operation.parameters}
         own |= {each.name for each in command.params} - declared
-    assert own <= {"as_json", "root", "flow", "stdin", "long", "names_only", "format", "entry"}
+    assert own <= {"as_json", "root", "flow", "stdin", "long", "names_only", "format", "words"}
 
 
 def test_the_host_offers_every_operation_with_every_argument(world):

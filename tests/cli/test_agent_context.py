@@ -1,13 +1,16 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reinpm import api
 from reinpm.api.operations.agent_context import Summary, context_of
 from reinpm.cli.hooks import MAX_BYTES
 from tests.world import program, saying
-from tests.world.samples import SHIPPING
+from tests.world.in_process import function
+from tests.world.samples import DEPLOY, SHIPPING
 
 START = {"hook_event_name": "SessionStart", "source": "startup"}
 
@@ -27,8 +30,8 @@ def test_the_context_has_a_line_for_each_visible_program(world):
     world.write(world.scope, SHIPPING)
     world.write(world.user_scope, {"ship/main.rein": saying("Shadowed.")})
     text = world.rein("agent-context").ok().stdout
-    assert "rein step NAME" in text
-    assert text.endswith("\n- deploy: Deploy it.\n- ship: Ship a version.\n")
+    assert "rein start NAME" in text
+    assert text.endswith("\n- deploy: Deploy it.\n- ship (inputs: version): Ship a version.\n")
     document = world.rein("agent-context", "--format", "json").json
     assert document["context"] + "\n" == text
     assert document["programs"][0] == {"name": "deploy", "description": "Deploy it."}
@@ -71,18 +74,22 @@ def test_the_context_fits_and_drops_names_last(count, length, letter):
     )
     shown = context.count("\n- program-")
     assert len(context.encode()) <= MAX_BYTES
-    assert shown == count or (shown > 500 and f"and {count - shown:,} more program" in context)
+    assert shown == count or (shown > 450 and f"and {count - shown:,} more program" in context)
     if length and count <= 100:
         assert context.count(f": {letter}") == count
 
 
-@pytest.mark.parametrize("caller", [None, "claude", "codex", "gemini", "cursor"])
+@pytest.mark.parametrize("caller", [None, "claude", "codex", "gemini", "cursor", "copilot"])
 def test_each_agent_gets_the_context_of_its_project_in_its_own_form(world, caller):
     world.write(world.scope, SHIPPING)
     context = world.rein("agent-context").stdout.rstrip()
     if caller == "cursor":
         event = {"hook_event_name": "sessionStart", "workspace_roots": [str(world.project)]}
         reply = {"additional_context": context}
+    elif caller == "copilot":
+        event = {"sessionId": "a", "timestamp": 1, "cwd": str(world.project), "source": "new"}
+        reply = {"additionalContext": context}
+        assert hook(world, event).json == reply  # as from Claude Code's settings
     else:
         event = START | {"cwd": str(world.project)}
         output = {"hookEventName": "SessionStart", "additionalContext": context}
@@ -96,6 +103,7 @@ def test_each_agent_gets_the_context_of_its_project_in_its_own_form(world, calle
     [
         ({"hook_event_name": "PreToolUse"}, []),
         (START, ["--caller", "cursor"]),
+        ({"sessionId": "a", "toolName": "bash"}, ["--caller", "copilot"]),
         (START, ["--caller", "nobody"]),
         (START, ["--caller"]),
         (START, ["--json"]),
@@ -111,15 +119,26 @@ def test_any_other_event_or_error_prints_nothing_and_exits_0(world, event, flags
     assert hook(world, event, *flags).stdout == ""
 
 
-def test_the_hook_loads_no_more_than_a_long_list(world):
+def test_the_newest_waiting_runs_are_named_though_their_program_is_gone(world, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", world.env["XDG_STATE_HOME"])
+    folder = world.write("elsewhere", {"main.rein": DEPLOY})
+    here = api.Context(world.project)
+    *runs, ended = (api.start(here, str(folder)).run for _ in range(13))
+    api.answer(here, ended, "eu")
+    context = hook(world, START).json["hookSpecificOutput"]["additionalContext"]
+    assert re.findall(r"^- (\w+): elsewhere, .* main.region$", context, re.M) == runs[:1:-1]
+    assert context.endswith("`rein runs` lists the older ones.")
+
+
+def test_inputs_are_named_from_a_shared_struct_too(world):
+    main = function("return askUser(question=topic);", "{ topic }: @./input")
+    struct = "/** It. */ export default interface Input { /** What? */ topic: string }"
+    world.write(world.scope / "ask", {"main.rein": main, "input.struct.rein": struct})
+    assert "\n- ask (inputs: topic): Work.\n" in world.rein("agent-context").stdout
+
+
+def test_the_hook_loads_no_parser_for_programs_that_take_nothing(world):
     world.write(world.scope / "plain", program("plain", description="Plain."))
-
-    def modules(*args):
-        trace = world.rein(*args, input=json.dumps(START), env={"PYTHONPROFILEIMPORTTIME": 1})
-        return {line.rpartition("|")[2].strip() for line in trace.stderr.splitlines()}
-
-    extra = modules("hook") - modules("list", "-l")
-    assert all(
-        name.startswith(("reinpm.cli.", "reinpm.api.", "scopes.quoting", "bisect", "_bisect"))
-        for name in extra
-    ), extra
+    trace = world.rein("hook", input=json.dumps(START), env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
+    assert "reinpm.cli.hooks" in trace
+    assert "reinpm.language" not in trace

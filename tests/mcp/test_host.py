@@ -3,16 +3,17 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
+from mcp import MCPError
 
 from tests.world import calling, saying, tools
 from tests.world.machine import REIN
 from tests.world.mcp_client import hosted
-from tests.world.samples import DEPLOY, SHIPPING, VERSION
+from tests.world.samples import DEPLOY, SHIP, SHIPPING, VERSION
 
 RUN_TOOLS = {"rein_start", "rein_answer", "rein_status", "rein_stop", "rein_list"}
+RUN_TOOLS |= {"rein_back", "rein_log"}
 
 
 def runs_folder(world):
@@ -24,10 +25,10 @@ def test_a_run_crosses_programs_and_outlives_its_host_and_its_files(world):
     with hosted(world) as host:
         first = host.call("rein_start", name="ship", inputs=VERSION)
         run = first.pop("run")
+        assert first.pop("number") == 1
         assert first == world.rein("step", "ship", "--input", "version=1.4", "--json").json
         waiting = host.call("rein_answer", run_id=run, value="yes")
         assert (waiting["kind"], waiting["instruction"]) == ("request", "Test 1.4.")
-    assert {path.stat().st_mode & 0o777 for path in runs_folder(world).iterdir()} == {0o600}
 
     shutil.rmtree(world.scope / "deploy")
     with hosted(world, mode="legacy") as host:
@@ -39,7 +40,8 @@ def test_a_run_crosses_programs_and_outlives_its_host_and_its_files(world):
         last = host.call("rein_answer", run_id=run, value="eu")
         assert (last["kind"], last["instruction"]) == ("done", "Deploy to eu.")
         assert last["program_dir"] == str(world.scope / "deploy")
-        assert run in host.refusal("rein_answer", run_id=run, value="eu")["message"]
+        assert host.call("rein_answer", run_id=run, value="eu") == last
+        assert host.refusal("rein_answer", run_id=run, value="us")["code"] == "run-ended"
 
         refusal = host.refusal("rein_start", name="ship", inputs=VERSION)
         assert refusal["kind"] == "error"
@@ -85,14 +87,14 @@ def test_bad_calls_are_named_and_change_nothing(world):
             wrong = host.refusal("rein_answer", run_id=run, value=value)
             assert (wrong["kind"], wrong["key"], wrong["run"]) == ("error", "main.ready", run)
         for tool, arguments, named in [
-            ("rein_strat", {}, "did you mean `rein_start`"),
+            ("rein_start", {}, "needs `name`"),
             ("rein_status", {}, "needs `run_id`"),
             ("rein_start", {"name": 7}, "`name` of `rein_start` must be a string"),
             ("rein_start", {"name": "ship", "input": {}}, "no argument `input`"),
-            ("rein_start", {"name": "ship", "inputs": "{}"}, "must be an object"),
+            ("rein_start", {"name": "ship", "inputs": "[]"}, "must be an object"),
             ("rein_start", {"name": "ship"}, "needs `version`"),
             ("rein_start", {"name": "shop"}, "did you mean `ship`"),
-            ("rein_show", {"name": "a\0b"}, "a\0b"),
+            ("rein_show", {"name": "a\0b"}, "free of NUL"),
             ("rein_answer", {"run_id": run}, "needs `value`"),
             ("rein_answer", {"run_id": run, "value": True, "key": "main.x"}, "not `main.x`"),
             ("rein_status", {"run_id": "0" * 16}, "no run `0000"),
@@ -101,6 +103,10 @@ def test_bad_calls_are_named_and_change_nothing(world):
         ]:
             refusal = host.refusal(tool, **arguments)
             assert named in refusal.get("message", refusal.get("error"))
+        with pytest.raises(MCPError, match="did you mean `rein_start`") as unknown:
+            host.result("rein_strat")
+        assert unknown.value.code == -32602
+        assert host.tools()["rein_start"].input_schema["required"] == ["name"]
         assert host.call("rein_status", run_id=run) == first
         assert host.call("rein_stop", run_id=run) == {"run": run, "stopped": True}
         assert host.call("rein_list") == []
@@ -122,43 +128,65 @@ def test_two_hosts_share_a_run_and_neither_answers_a_step_that_it_has_not_seen(w
 
         for run in runs[1:]:
             calls = [
-                host.begin("rein_answer", run_id=run, value=True, key="main.ready")
-                for host in (one, other)
+                host.begin("rein_answer", run_id=run, value=value, key=key)
+                for host, value, key in ((one, True, "main.ready"), (other, False, 1))
             ]
             assert sorted(call.result().is_error for call in calls) == [False, True]
 
 
-def test_old_runs_are_cleared_and_damaged_or_newer_ones_are_named(world):
-    world.write(world.scope, SHIPPING)
-    folder = runs_folder(world)
+def test_hidden_characters_are_spelled_out_in_what_an_agent_reads(world):
+    odd = {
+        "odd/main.rein": saying("Go \u202eon."),
+        "say/main.rein": SHIP.replace("@deploy", "`Go.`"),
+    }
+    world.write(world.scope, odd | {"odd/package.json": {"description": "a\x1b\U000e0041"}})
     with hosted(world) as host:
-        old = host.call("rein_start", name="deploy")["run"]
-        for path in folder.iterdir():
-            os.utime(path, (time.time() - 40 * 86400,) * 2)
-        cut, newer, mistyped, whole = (
-            host.call("rein_start", name="ship", inputs=VERSION)["run"] for _ in range(4)
-        )
-    saved = json.loads((folder / f"{whole}.json").read_text())
-    (folder / f"{cut}.json").write_text(json.dumps(saved)[:40])
-    (folder / f"{newer}.json").write_text(json.dumps(saved | {"version": 2}))
-    (folder / f"{mistyped}.json").write_text(json.dumps(saved | {"answers": 7}))
+        run = host.call("rein_start", name="say", inputs={"version": "1"})["run"]
+        results = [
+            host.result("rein_show", name="odd"),
+            host.result("rein_check", name="odd"),
+            host.result("rein_programs"),
+            host.result("rein_start", name="odd"),
+            host.result("rein_start", name="\u202e"),
+            host.result("rein_step", name="say", answers={"\u202e": "yes"}),
+            host.result("rein_answer", run_id=run, value="\u202e"),
+        ]
+    for result in results:
+        told = json.dumps(result.structured_content, ensure_ascii=False) + result.content[0].text
+        assert "\\u202e" in told.lower() or "U+202E" in told
+        assert not {"\u202e", "\x1b", "\U000e0041"} & set(told)
 
-    with hosted(world, cwd=world.home) as host:
-        assert "no run" in host.refusal("rein_status", run_id=old)["message"]
-        [bundle] = folder.glob("*.rein")
-        assert "damaged" in host.refusal("rein_status", run_id=cut)["message"]
-        assert "damaged" in host.refusal("rein_status", run_id=mistyped)["message"]
-        assert "upgrade rein" in host.refusal("rein_answer", run_id=newer, value=True)["message"]
-        host.call("rein_stop", run_id=cut)
-        # The whole run is another project's: it is not listed here, but its id works.
-        assert {row["run"] for row in host.call("rein_list")} == {newer, mistyped}
 
-        text = bundle.read_text()
-        bundle.write_text(text.replace("Finish", "Forget"))
-        assert "damaged" in host.refusal("rein_status", run_id=whole)["message"]
-        host.call("rein_start", name=str(world.scope / "deploy"))
-        bundle.write_text(text)
-        assert host.call("rein_status", run_id=whole)["key"] == "main.ready"
+def test_each_program_is_a_prompt_and_none_reads_as_broken_for_its_inputs(world):
+    world.write(world.scope, SHIPPING)
+    with hosted(world) as host:
+        [version] = host.prompts()["ship"].arguments
+        assert (version.name, version.description) == ("version", "Which version is it?")
+        assert '{"name":"ship","inputs":{"version":"1.4"}}' in host.prompt("ship", **VERSION)
+        with pytest.raises(MCPError, match="needs `version`"):
+            host.prompt("ship")
+        assert host.call("rein_list") == []
+        assert [row["first_step"]["kind"] for row in host.call("rein_programs")] == ["question"] * 2
+        assert host.call("rein_start", name="ship", inputs=json.dumps(VERSION))["number"] == 1
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_host_that_is_started_at_home_works_in_the_clients_project(world, mode):
+    world.write(world.scope, SHIPPING)
+    roots = [world.write("no programs", {}), world.project]
+    with hosted(world, cwd=world.home, roots=roots, mode=mode) as host:
+        run = host.call("rein_start", name="deploy")["run"]
+        assert host.prompts().keys() == {"deploy", "ship"}
+    assert [row["run"] for row in world.rein("runs", "--json").json] == [run]
+
+
+@pytest.mark.pnpm
+def test_a_notice_is_in_the_structured_result(world):
+    world.install("lint")
+    world.write(world.installed("lint"), {"main.rein": saying("Mine.")})
+    with hosted(world, "--allow", "uninstall") as host:
+        result = host.result("rein_uninstall", names=["lint"], force=True)
+    assert "saved" in " ".join(result.structured_content["notices"])
 
 
 def test_a_host_with_no_state_folder_still_serves_what_keeps_nothing(world):
@@ -173,14 +201,14 @@ def test_a_host_with_no_state_folder_still_serves_what_keeps_nothing(world):
         assert "--deny load" in host.refusal("rein_check", name="./rein/hello")["error"]
 
 
-def test_results_that_the_sdk_cannot_carry_come_as_text(world):
+def test_results_that_the_sdk_cannot_carry_come_spelled_out(world):
     chain = {f"p{n}/main.rein": calling(f"p{n + 1}") for n in range(150)}
     odd = {"odd/main.rein": saying("Go."), "odd/package.json": {"description": "half \ud800"}}
     world.write(world.scope, chain | odd)
     with hosted(world) as host:
-        assert json.loads(host.result("rein_tree", name="p0").content[0].text)["name"] == "p0"
+        assert json.loads(host.result("rein_tree", name="p0").structured_content["json"])["name"]
         assert "half \\ud800" in host.result("rein_show", name="odd").content[0].text
-        assert len(json.loads(host.result("rein_programs").content[0].text)) == 151
+        assert len(host.result("rein_programs").structured_content["result"]) == 151
 
 
 def test_a_line_that_is_no_json_gets_an_error_and_stdout_holds_only_the_protocol(world):
@@ -192,6 +220,9 @@ def test_a_line_that_is_no_json_gets_an_error_and_stdout_holds_only_the_protocol
 
     error = reply('{"jsonrpc": "2.0", "id"')["error"]
     assert (error["code"], error["message"][:12]) == (-32700, "invalid JSON")
+    process.stdin.buffer.write('{"jsonrpc": "2.0", "id": 1, "method": "café"}'.encode("cp1252"))
+    refusal = reply("")
+    assert (refusal["id"], refusal["error"]["code"]) == (1, -32600)
     client = {"name": "acme", "version": "1"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
     request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}

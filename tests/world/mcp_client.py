@@ -4,7 +4,7 @@ import json
 from contextlib import contextmanager
 
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 
 from tests.world.machine import REIN
 
@@ -15,6 +15,13 @@ class Host:
 
     def tools(self):
         return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
+
+    def prompts(self):
+        return {each.name: each for each in self._portal.call(self._client.list_prompts).prompts}
+
+    def prompt(self, name, **arguments):
+        [message] = self._portal.call(self._client.get_prompt, name, arguments).messages
+        return message.content.text
 
     def begin(self, tool, **arguments):
         """A call that is under way, as a future."""
@@ -33,16 +40,21 @@ class Host:
 
 
 @contextmanager
-def hosted(world, *flags, cwd=None, env=None, mode="auto"):
+def hosted(world, *flags, cwd=None, env=None, mode="auto", roots=None):
     server = StdioServerParameters(
         command=str(REIN),
         args=["serve", "--mcp", *flags],
         env=world.env | (env or {}),
         cwd=cwd or world.project,
     )
+
+    async def list_roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=path.as_uri()) for path in roots])
+
+    client = Client(server, mode=mode, list_roots_callback=list_roots if roots else None)
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server, mode=mode)) as client,
+        portal.wrap_async_context_manager(client) as client,
     ):
         yield Host(portal, client)
 
@@ -50,5 +62,6 @@ def hosted(world, *flags, cwd=None, env=None, mode="auto"):
 def _value(result, *, failed):
     value = json.loads(result.content[0].text)
     assert result.is_error == failed, value
-    assert result.structured_content == (value if isinstance(value, dict) else {"result": value})
+    structured = result.structured_content
+    assert (structured if isinstance(value, dict) else structured["result"]) == value
     return value

@@ -35,5 +35,19 @@ export default function main(
 }
 """
 
+LOOP = """\
+/** Fix each file. */
+export default async function main() {
+  /** Are there more? */
+  const more: boolean = await request(`Fix the next file.`);
+
+  if (more) {
+    return @./main;
+  }
+
+  return `All are fixed.`;
+}
+"""
+
 SHIPPING = {"ship/main.rein": SHIP, "deploy/main.rein": DEPLOY}
 VERSION = {"version": "1.4"}

@@ -1,32 +1,43 @@
 """What an agent should know of the programs here, in few enough words to read at every start."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from reinpm.analysis.inputs import input_names
 from reinpm.analysis.listing import description_of
 from reinpm.analysis.workspace import Workspace
 from reinpm.api.context import Context
 from reinpm.api.declaring import operation
 from reinpm.base.errors import counted
+from reinpm.runs.journal import RunRow
+from reinpm.runs.store import Store
 from scopes.catalog import Program
 from scopes.quoting import shell_word
 
 _WIDEST = 240
 _NARROWEST = 20
+_MOST_RUNS = 10
 
 _INTRODUCTION = """\
 Rein programs are typed flows that tell an agent what to do next. When one fits the task, \
 follow it a step at a time:
 
-  rein step NAME --json [--input NAME=VALUE]... [--answer 'KEY=VALUE']...
+  rein start NAME [--input NAME=VALUE]... --json
+  rein answer RUN NUMBER=VALUE --json
 
-The `kind` of a step is `question` (answer its `key`), `request` (do the `instruction`, then \
-answer its `key`), `done` (do the `instruction`) or `error` (read the `message`). Nothing is \
-kept between calls, so each one repeats the inputs and all the answers so far.
+Each step gives its `run` and `number`, and a `kind`: `question` (answer it), `request` (do the \
+`instruction`, then answer as its `response` says), `done` (do the `instruction`) or `error` (read \
+the `message`). Exit codes 2 and 3 mean that a step waits. A VALUE is yes or no, or one of the \
+`options`. For a struct, give NUMBER.FIELD=VALUE for each of its `fields`, in one command. A path \
+in an instruction, such as a script's, is from the step's `program_dir`. The run keeps its answers:
 
-The programs here, as their authors describe them:
+  rein status RUN --json         gives the step that waits
+  rein back RUN NUMBER --json    takes back that answer and all after it
+
 """
+_PROGRAMS = "The programs here, as their authors describe them:"
 
 
 class Summary(NamedTuple):
@@ -43,18 +54,34 @@ class AgentContext(NamedTuple):
 
 @operation("reads", needs=("list",))
 def agent_context(context: Context, *, room: float = float("inf")) -> AgentContext:
-    """Give what programs are, how to step one, and a line for each that is visible from here.
+    """Give how to run a program, the runs that wait, and a line for each visible program.
 
-    With no programs, the text is empty.
+    With no programs and no such runs, the text is empty.
     """
-    programs = context.read(lambda w: [_summary(w, program) for program in w.catalog.visible()])
-    return AgentContext(context_of(programs, room), programs)
+    waiting = _waiting_runs(context.cwd) if context.allows("runs") else ""
+
+    def read(workspace: Workspace) -> AgentContext:
+        programs = list(workspace.catalog.visible())
+        summaries = [summary_of(workspace, program) for program in programs]
+        inputs = (input_names(workspace, program) for program in programs)
+        return AgentContext(context_of(summaries, room, inputs, waiting), summaries)
+
+    return context.read(read)
 
 
-def context_of(programs: Sequence[Summary], room: float = float("inf")) -> str:
-    """The context. To fit `room` bytes, it cuts descriptions first and drops names last."""
+def context_of(
+    programs: Sequence[Summary],
+    room: float = float("inf"),
+    inputs: Iterable[Sequence[str]] = (),
+    waiting: str = "",
+) -> str:
+    """The context. To fit `room` bytes, it cuts descriptions first and drops names last.
+
+    The `inputs` of each program take a parse, so they are read only as far as they may fit.
+    """
+    head = _INTRODUCTION + waiting
     if not programs:
-        return ""
+        return head.rstrip() if waiting else ""
     names = [shell_word(program.name) for program in programs]
 
     def text(width: int, count: int = len(programs)) -> str:
@@ -64,27 +91,49 @@ def context_of(programs: Sequence[Summary], room: float = float("inf")) -> str:
             lines.append(f"and {counted(len(programs) - count, 'more program')}.")
         if width < _WIDEST:
             lines.append("`rein list -l` describes each one in full.")
-        return _INTRODUCTION + "\n".join(lines)
+        return "\n".join([head + _PROGRAMS, *lines])
 
+    spare = room - _size(text(_NARROWEST))
+    for number, takes in enumerate(inputs if spare > 0 else ()):
+        note = f" (inputs: {', '.join(takes)})" if takes else ""
+        if (spare := spare - _size(note)) < 0:
+            break
+        names[number] += note
     if _size(whole := text(_WIDEST)) <= room:
         return whole
     if _size(text(_NARROWEST)) <= room:
-        spare = bisect_right(range(_NARROWEST, _WIDEST), room, key=lambda w: _size(text(w)))
-        return text(_NARROWEST + spare - 1)
+        wider = bisect_right(range(_NARROWEST, _WIDEST), room, key=lambda w: _size(text(w)))
+        return text(_NARROWEST + wider - 1)
     counts = range(len(programs) + 1)
     return text(0, bisect_right(counts, room, key=lambda count: _size(text(0, count))) - 1)
 
 
-def _summary(workspace: Workspace, program: Program) -> Summary:
-    name = program.name
-    if not name.isprintable() or _hides_text(name):
-        name = ascii(name)[1:-1]
+def _waiting_runs(cwd: str) -> str:
+    """A paragraph on this project's newest waiting runs, or nothing."""
+    rows = (row for row in Store(cwd).waiting() if isinstance(row, RunRow))
+    lines = [
+        f"- {row.run}: {_plain(row.name)[:60]}, started {row.started[:16]}Z, "
+        f"waits for {_plain(row.key or '')[-60:]}"
+        for row in islice(rows, _MOST_RUNS + 1)
+    ]
+    if len(lines) > _MOST_RUNS:
+        lines[-1] = "`rein runs` lists the older ones."
+    title = "These runs of this project wait. If one is your task, go on with `rein status RUN`:"
+    return "\n".join([title, *lines, "\n"]) if lines else ""
+
+
+def summary_of(workspace: Workspace, program: Program) -> Summary:
+    name = _plain(program.name)
     if program.warning:
         return Summary(name, "(broken: `rein check` says why)")
     description = " ".join(description_of(workspace, program).split())
     if _hides_text(description):
         return Summary(name, "(its description holds hidden text, and is left out)")
     return Summary(name, description.encode(errors="replace").decode())
+
+
+def _plain(name: str) -> str:
+    return ascii(name)[1:-1] if not name.isprintable() or _hides_text(name) else name
 
 
 def _hides_text(text: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
 from reinpm.api.parameters import RunId
-from reinpm.runs.saved import RunStep, runs_around
+from reinpm.runs.run import RunStep
 
 
 @operation("reads", needs=("step",), stepping=True)
@@ -14,14 +14,15 @@ def answer(
     run_id: RunId,
     value: Annotated[
         object,
-        About("A boolean, one of the step's `options`, or an object with a struct's fields."),
+        About("A boolean, one of the step's `options`, or an object with a struct's fields.", ""),
     ],
     key: Annotated[
-        str | None, About("The `key` that is answered. If given, a repeated call does no harm.")
+        str | int | None,
+        About("The step's `number` or `key`. With it, a repeated call does no harm.", ""),
     ] = None,
 ) -> RunStep:
     """Answer the step that a run waits on, and get the next step.
 
-    After a wrong value, the run waits on the same key.
+    Repeating the latest answer gives the same reply. After a refusal, the same step waits.
     """
-    return runs_around(context.cwd).answer(run_id, value, key)
+    return context.runs.answer(run_id, value, None if key is None else str(key))

@@ -3,10 +3,10 @@
 from reinpm.api.context import Context
 from reinpm.api.declaring import operation
 from reinpm.api.parameters import RunId
-from reinpm.runs.saved import RunStep, runs_around
+from reinpm.runs.run import RunStep
 
 
 @operation("reads", needs=("step",), stepping=True)
 def status(context: Context, run_id: RunId) -> RunStep:
-    """Give the step that a run waits on."""
-    return runs_around(context.cwd).status(run_id)
+    """Give the step that a run waits on, or its final one."""
+    return context.runs.status(run_id)

@@ -1,14 +1,19 @@
 """End a saved run."""
 
-from typing import Any
+from typing import NamedTuple
 
 from reinpm.api.context import Context
 from reinpm.api.declaring import operation
 from reinpm.api.parameters import RunId
-from reinpm.runs.saved import runs_around
+
+
+class Stopped(NamedTuple):
+    run: str
+    stopped: bool = True
 
 
 @operation("reads", needs=("step",), stepping=True)
-def stop(context: Context, run_id: RunId) -> dict[str, Any]:
-    """End a run before its end."""
-    return runs_around(context.cwd).stop(run_id)
+def stop(context: Context, run_id: RunId) -> Stopped:
+    """End a run for good. Its log stays."""
+    context.runs.stop(run_id, context.reporter)
+    return Stopped(run_id)

@@ -2,56 +2,50 @@
 
 import sys
 
-import click
-
+from reinpm.api.context import Context
+from reinpm.api.operations.answer import answer
 from reinpm.api.operations.start import start
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
-from reinpm.base.hints import FLAG_HINTS, Hints
 from reinpm.cli import output
-from reinpm.cli.declared import Call, context_here, drives
-from reinpm.cli.steps import print_step, read_message
-from reinpm.language.steps import EXIT_CODES, Failed, Step, StepError
-from reinpm.runs.launch import launch
+from reinpm.cli.declared import Call, drives
+from reinpm.cli.steps import exit_code, print_step, read_message, typed_text
+from reinpm.runs.run import RunStep
+
+# After these, another line may do better.
+_RETRIED = (codes.ANSWER_INVALID, codes.KEY_NOT_WAITING, codes.USAGE)
 
 
 @drives(start, "rein run release --input version=1.4.0", roots=True)
-@click.option("--entry", metavar="FN", help="Start at this function.")
-def command(call: Call[object], entry: str | None, as_json: bool) -> int:
+def command(call: Call[RunStep], as_json: bool) -> int:
     """Print each step, read its answer on one line, and so on to the end.
 
     With --json, each step is one line, and each answer a line such as {"value": true}.
     """
-    inputs = call.given["inputs"]
-    runnable = context_here().on(call.given["name"], lambda w, program: launch(w, program, entry))
+    context, reply = call.context, call(must_save=False)
+    run = reply.run or ""
+    is_saved = context.runs.is_saved(run)
 
-    def show(step: Step) -> None:
+    def show(shown: RunStep) -> None:
         if as_json:
-            output.emit(step)
+            output.emit(shown if is_saved else shown._replace(run=None))
         else:
-            print_step(step, hint=False)
+            print_step(shown.step)
 
-    step = runnable.step(inputs, {}, Hints(FLAG_HINTS.input))
-    while True:
-        show(step)
-        if (
-            step.kind == "done"
-            or step.kind == "error"
-            or not (line := _read_line(prompt=not as_json))
-        ):
-            return EXIT_CODES[step.kind]
-        try:
-            value = (
-                _value(line, step.key) if as_json else line.decode("utf-8-sig", "replace").strip()
-            )
-            following = runnable.step(inputs, {**step.answers, step.key: value})
-        except ReinError as error:
-            wrong = StepError(error.code, error.message, error.hint, step.key)
-            following = Failed(wrong, step.answers, step.trace)
-        if following.kind == "error" and following.key:
-            show(following)
+    show(reply)
+    while reply.kind in ("question", "request"):
+        line = _read_line(prompt=not as_json)
+        if not line:
+            if is_saved and not as_json:
+                output.notice(f"the run waits; `rein status {run}` goes on with it")
+            break
+        following = _answered(context, run, line) if as_json else answer(context, run, _word(line))
+        show(following)
+        if following.step.kind != "error" or following.step.error.code not in _RETRIED:
+            reply = following
         else:
-            step = following
+            show(reply := context.runs.status(run))
+    return exit_code(reply)
 
 
 def _read_line(*, prompt: bool) -> bytes:
@@ -65,10 +59,16 @@ def _read_line(*, prompt: bool) -> bytes:
     return line
 
 
-def _value(line: bytes, key: str) -> object:
-    answer = read_message(line, "the answer", {"value": object, "key": str})
-    if "value" not in answer:
-        raise ReinError(codes.USAGE, "the answer has no `value`", 'send {"value": …}')
-    if answer.get("key", key) != key:
-        raise ReinError(codes.KEY_NOT_WAITING, f"the run waits for `{key}`, not `{answer['key']}`")
-    return answer["value"]
+def _word(line: bytes) -> str:
+    return typed_text(line).strip()
+
+
+def _answered(context: Context, run: str, line: bytes) -> RunStep:
+    try:
+        message = read_message(line, "the answer", {"value": object, "key": str})
+        if "value" not in message:
+            raise ReinError(codes.USAGE, "the answer has no `value`", 'send {"value": …}')
+    except ReinError as error:
+        with context.runs.opened(run) as opened:
+            return opened.refusal(error)
+    return answer(context, run, message["value"], message.get("key"))

@@ -13,6 +13,7 @@ from reinpm.cli.declared import Call, drives
 from reinpm.cli.options import program_word
 from reinpm.cli.steps import print_step, read_message
 from reinpm.language.steps import EXIT_CODES, PROTOCOL_VERSION, Step
+from scopes.quoting import shell_word
 
 _REQUEST = {
     "version": int,
@@ -31,8 +32,11 @@ def command(call: Call[Step], stdin: bool, as_json: bool) -> int:
     following = call(**_request(call.given)) if stdin else call()
     if as_json or stdin:
         output.emit(following)
+    elif following.kind == "question" or following.kind == "request":
+        flags = f"--answer {shell_word(following.key)}=<value> --expect {following.digest}"
+        print_step(following, f"hint: run it again with {flags}")
     else:
-        print_step(following, hint=True)
+        print_step(following)
     return EXIT_CODES[following.kind]
 
 

@@ -7,7 +7,7 @@ import click
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.cli import hooks, output
-from reinpm.cli.options import example
+from reinpm.cli.options import example, is_placed
 
 
 # Wrong usage is exit 2, with which a hook blocks its agent, so click must let everything through.
@@ -22,7 +22,7 @@ from reinpm.cli.options import example
     flag_value="",
     default="claude",
     shell_complete=lambda ctx, param, start: [n for n in hooks.CALLERS if n.startswith(start)],
-    help="The agent: claude (the default), codex, gemini or cursor.",
+    help="The agent: claude (the default), codex, gemini, cursor or copilot.",
 )
 @click.pass_context
 def command(ctx: click.Context, caller: str) -> None:
@@ -35,7 +35,7 @@ def command(ctx: click.Context, caller: str) -> None:
             raise ReinError(
                 codes.USAGE, f"`rein hook` does not take `{ctx.args[0]}`", "see `rein hook --help`"
             )
-        if reply := hooks.answer(caller, sys.stdin.buffer.read()):
+        if reply := hooks.answer(caller, sys.stdin.buffer.read(), "." if is_placed() else None):
             output.emit(reply)
     except ReinError as error:
         output.error(error)

@@ -1,14 +1,12 @@
 """Host runs for an MCP client."""
 
 import signal
-from contextlib import suppress
 
 import click
 
 from reinpm.api.context import Context
-from reinpm.base.errors import ReinError
 from reinpm.cli.capabilities import session_options
-from reinpm.cli.options import example
+from reinpm.cli.options import example, is_placed
 
 
 @click.command(epilog=example("rein serve --mcp", "rein serve --mcp --allow search,install"))
@@ -18,15 +16,11 @@ def command(mcp: bool, context: Context) -> None:
     """Host runs for an MCP client. A run is saved at each step, and outlives its host."""
     if not mcp:
         raise click.UsageError("say how to serve: `rein serve --mcp`")
-    import anyio
+    from reinpm.mcp.loading import load_host
+    from reinpm.runs.store import Store
+    from reinpm.runs.sweeping import sweep
 
-    from reinpm.mcp.host import serve
-    from reinpm.mcp.tools import Toolbox
-    from reinpm.runs.saved import runs_around
-
-    # The tools that keep nothing work without a state folder.
-    with suppress(ReinError):
-        runs_around(context.cwd).sweep()
+    sweep(Store(context.cwd), daily=True)
     # Caught, Ctrl-C would wait for the SDK's read of stdin. All that a host does survives a kill.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    anyio.run(serve, Toolbox(context))
+    load_host()(context, follow_roots=not is_placed())

@@ -15,7 +15,7 @@ from reinpm.cli import output
 from reinpm.cli.capabilities import session_options
 from reinpm.cli.options import example
 from reinpm.cli.reports import print_report
-from reinpm.cli.steps import print_step
+from reinpm.cli.steps import print_step, typed_text
 from reinpm.shell.grammar import parse
 from reinpm.shell.verbs import Shell, Stepped
 
@@ -61,7 +61,7 @@ def _lines(shell: Shell, as_json: bool) -> Iterable[str]:
 
         output.say("`help` lists the verbs, and Tab completes them.")
         return typed_lines(shell)
-    return (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+    return map(typed_text, sys.stdin.buffer)
 
 
 def _print(verb: str | None, result: Any) -> None:
@@ -73,7 +73,7 @@ def _print(verb: str | None, result: Any) -> None:
         case _, Stepped(step, unused):
             if unused:
                 output.notice(f"this program never asks {listed(unused, 'or')}")
-            print_step(step, hint=False)
+            print_step(step)
         case "load", _:
             if "shadows" in result:
                 output.notice(f"`{result['name']}` no longer means {result['shadows']}")

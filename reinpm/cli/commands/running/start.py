@@ -1,0 +1,12 @@
+"""Start a run, which keeps its answers."""
+
+from reinpm.api.operations.start import start
+from reinpm.cli.declared import prints
+from reinpm.cli.steps import exit_code, print_run_step
+from reinpm.runs.run import RunStep
+
+
+@prints(start, "rein start release --input version=1.4.0", exit_code=exit_code, roots=True)
+def command(reply: RunStep) -> None:
+    """It prints and exits as `rein step` does."""
+    print_run_step(reply)

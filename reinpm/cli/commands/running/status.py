@@ -1,0 +1,12 @@
+"""Give the step that a run waits on."""
+
+from reinpm.api.operations.status import status
+from reinpm.cli.declared import prints
+from reinpm.cli.steps import exit_code, print_run_step
+from reinpm.runs.run import RunStep
+
+
+@prints(status, "rein status k7mq2x", exit_code=exit_code)
+def command(reply: RunStep) -> None:
+    """It prints and exits as `rein step` does."""
+    print_run_step(reply)

@@ -1,0 +1,176 @@
+"""The file of a run: a line for what it started with, then a line for each move.
+
+A line is only ever added. One that lacks its end was cut short before its reply, and is no move.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Literal, NamedTuple, NotRequired, TypedDict
+
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, newer_format
+from reinpm.base.text import to_json
+from reinpm.system.state import restored
+
+if TYPE_CHECKING:
+    from reinpm.language.answers import Asked
+
+FORMAT_VERSION = 2
+KEPT = "kept"  # the folder, in the store, of the programs' folders
+
+State = Literal["waiting", "done", "stopped"]
+
+
+class KeptProgram(NamedTuple):
+    name: str
+    source: str  # its identity, or its folder if it was not fetched
+    version: str | None
+    folder: str  # that `rein step` would name
+    kept: str | None  # where its files outlast that folder: absolute, or from the store
+    fetched: bool
+    ships_files: bool
+
+
+class Head(NamedTuple):
+    name: str
+    project: str
+    started: str
+    entry: str | None
+    digest: str | None  # None for a run that format 1 began
+    bundle: str  # the SHA-256 of the bundle of its texts
+    inputs: dict[str, object]
+    programs: list[KeptProgram]
+
+
+class Shown(TypedDict):
+    """A step, as it was given."""
+
+    number: int
+    kind: Literal["question", "request", "done"]
+    key: NotRequired[str]
+    instruction: NotRequired[str]
+    asked: NotRequired["Asked"]
+
+
+class Move(TypedDict):
+    """An `answer` and a `back` name their step. Each but a `stop` leads to one."""
+
+    event: Literal["start", "answer", "back", "stop"]
+    at: str | None  # None for an answer that format 1 took
+    number: NotRequired[int]
+    key: NotRequired[str]
+    value: NotRequired[object]
+    step: NotRequired[Shown]
+
+
+class Journal(NamedTuple):
+    head: Head
+    moves: list[Move]
+
+
+class RunRow(NamedTuple):
+    """A run in a list. `kind` and `key` are of the step that waits."""
+
+    run: str
+    name: str
+    started: str
+    state: State
+    key: str | None
+    kind: str | None
+
+
+class UnreadableRun(NamedTuple):
+    run: str
+    error: str
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat()
+
+
+def state_after(move: Move) -> State:
+    if move["event"] == "stop":
+        return "stopped"
+    return "done" if move["step"]["kind"] == "done" else "waiting"
+
+
+def head_line(head: Head) -> bytes:
+    programs = [program._asdict() for program in head.programs]
+    return _line({"version": FORMAT_VERSION, **head._asdict(), "programs": programs})
+
+
+def move_lines(moves: Sequence[Move]) -> bytes:
+    return b"".join(map(_line, moves))
+
+
+def whole_lines(data: bytes) -> bytes:
+    return data[: data.rfind(b"\n") + 1]
+
+
+def read_head(data: bytes, path: str) -> Head:
+    with _reading(path):
+        fields = json.loads(data[: data.index(b"\n")])
+        if (version := fields.pop("version")) > FORMAT_VERSION:
+            raise newer_format(f"{path} is a run", version, FORMAT_VERSION)
+        fields["programs"] = [KeptProgram(**each) for each in fields["programs"]]
+        return restored(Head, fields)
+
+
+def read_journal(data: bytes, path: str) -> Journal:
+    """`data` is `whole_lines`."""
+    head = read_head(data, path)
+    with _reading(path):
+        lines = data[data.index(b"\n") + 1 : -1]
+        moves: list[Move] = json.loads(b"[%b]" % lines.replace(b"\n", b","))
+        if moves[0]["event"] != "start" or not all(map(_is_sound, moves)):
+            raise ValueError
+    return Journal(head, moves)
+
+
+def read_row(run: str, head: Head, data: bytes, path: str) -> RunRow:
+    """From the last of its `whole_lines` alone."""
+    with _reading(path):
+        last: Move = json.loads(data[data.rindex(b"\n", 0, -1) :])
+        state = state_after(last)
+        if state != "waiting":
+            return RunRow(run, head.name, head.started, state, None, None)
+        return RunRow(
+            run, head.name, head.started, state, last["step"]["key"], last["step"]["kind"]
+        )
+
+
+def damaged(path: str) -> ReinError:
+    hint = "stop the run, and start it again"
+    return ReinError(codes.FILE_DAMAGED, f"the run in {path} is damaged", hint)
+
+
+def _is_sound(move: Move) -> bool:
+    match move:
+        case {"event": "stop", "at": str()}:
+            return True
+        case {"event": "answer", "number": int(), "key": str(), "value": _, "at": str() | None}:
+            pass
+        case {"event": "back", "number": int(), "key": str(), "at": str()}:
+            pass
+        case {"event": "start", "at": str()}:
+            pass
+        case _:
+            return False
+    step = move["step"]
+    return (
+        type(step["number"]) is int and ("instruction" if step["kind"] == "done" else "key") in step
+    )
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise damaged(path) from None
+
+
+def _line(value: object) -> bytes:
+    return f"{to_json(value)}\n".encode()

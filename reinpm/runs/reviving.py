@@ -1,0 +1,61 @@
+"""Bring back the texts that a run started with. They passed the gate then, and are unchanged."""
+
+import os
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from reinpm.analysis.bundles import read_bundle
+from reinpm.analysis.loader import Loader
+from reinpm.analysis.parses import Parses
+from reinpm.language.units import Unit
+from reinpm.runs.journal import damaged
+from reinpm.system.saving import saved_bytes
+from resolver.binding import Binder, Copy
+from resolver.closure import ProgramFile, Walker, entry_of
+from scopes.catalog import Catalog
+
+
+def kept_program(path: str) -> Copy:
+    """The first program of a bundle that is named by its SHA-256."""
+    data = saved_bytes(path) or b""
+    if f"{sha256(data).hexdigest()}.rein" != os.path.basename(path):
+        raise damaged(path)
+    return read_bundle(data.decode(errors="surrogateescape"), path)
+
+
+# A bundle is named by its content, so what is remembered of it cannot go stale.
+@lru_cache(maxsize=128)
+def revive(path: str, entry: str | None) -> Unit:
+    """The function at which a run starts. Another is parsed only once the run comes to it."""
+    copy = kept_program(path)
+    return _Linker(path).unit(ProgramFile(copy, entry) if entry else entry_of(copy))
+
+
+class _Linker:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._loader = Loader(Parses({}), thorough=False)
+        self.walker = Walker(Binder(Catalog([])), self._loader)
+
+    def unit(self, function: ProgramFile) -> Unit:
+        unit = self._loader.unit(function)
+        if unit is None or unit.file is None:
+            raise damaged(self._path)
+        if not isinstance(unit.targets, _Targets):
+            unit.targets = _Targets(self, function)
+        return unit
+
+
+class _Targets(dict[tuple[str | None, str | None], Unit]):
+    """The look-up of one file's references, which loads each target when it is asked for."""
+
+    def __init__(self, linker: _Linker, function: ProgramFile) -> None:
+        self._linker, self._function = linker, function
+
+    def get(self, key: tuple[str | None, str | None], default: Any = None) -> Any:
+        if key not in self:
+            for hop in self._linker.walker.hops(self._function):
+                if hop.target and key == (hop.reference.program, hop.reference.path):
+                    self[key] = self._linker.unit(hop.target)
+        return super().get(key, default)

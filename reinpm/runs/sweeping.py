@@ -1,0 +1,90 @@
+"""Remove runs that have ended or were given up, and then whatever no run keeps."""
+
+import os
+import time
+from contextlib import suppress
+
+from reinpm.base.errors import ReinError
+from reinpm.runs import journal, old_format
+from reinpm.runs.journal import RunRow
+from reinpm.runs.store import Store, names_in
+from reinpm.system.config import read_config
+from reinpm.system.durable import flush
+from reinpm.system.files import remove_tree, write_file
+from reinpm.system.saving import saved_bytes
+
+KEPT_DAYS = 30
+
+_DAY = 24 * 60 * 60
+
+
+def sweep(store: Store, *, daily: bool = False) -> None:
+    """Remove the runs that are past their time. If `daily`, not twice in a day.
+
+    A store or a setting that cannot be used stops no run: then nothing is removed.
+    """
+    stamp = f"{store.folder}/swept"
+    if not os.path.isdir(store.folder) or (daily and 0 <= _days_since(stamp) < 1):
+        return
+    with suppress(ReinError, OSError), store.locked():
+        days = int(read_config().keep_runs or KEPT_DAYS)
+        idle_days = max(days, KEPT_DAYS)
+        write_file(stamp, b"", 0o600)
+        waiting = {mark.rpartition("_")[2] for mark in _marks(store)}
+        allowed = {store.path(id): idle_days if id in waiting else days for id in store.ids()}
+        allowed |= dict.fromkeys(map(store.old_path, store.old_ids()), idle_days)
+        _remove(store, [path for path, most in allowed.items() if _days_since(path) > most])
+
+
+def clear(store: Store) -> list[RunRow]:
+    """Remove this project's ended runs, and give them."""
+    if not os.path.isdir(store.folder):
+        return []
+    with store.locked():
+        ended = [row for row in store.everything() if isinstance(row, RunRow) and not row.key]
+        _remove(store, [store.path(row.run) for row in ended])
+    return ended
+
+
+def _remove(store: Store, paths: list[str]) -> None:
+    if not paths:
+        return
+    for path in paths:
+        os.unlink(path)
+    for folder in {os.path.dirname(path) for path in paths}:
+        flush(folder)
+    ids = set(store.ids())
+    for mark in _marks(store):
+        if mark.rpartition("_")[2] not in ids:
+            os.unlink(mark)
+    try:
+        needed = _needed(store)
+    except (ReinError, OSError):  # what that run keeps is unknown, so all stays
+        return
+    stored = [name for name in names_in(store.folder) if name.endswith(".rein")]
+    stored += (f"{journal.KEPT}/{name}" for name in names_in(f"{store.folder}/{journal.KEPT}"))
+    for name in set(stored) - needed:
+        remove_tree(f"{store.folder}/{name}")
+
+
+def _needed(store: Store) -> set[str]:
+    """The bundles and folders of all runs, by their paths in the store."""
+    olds = (old_format.read(store.old_path(id)) for id in store.old_ids())
+    needed = {f"{old.bundle}.rein" for old in olds if old}
+    for path in map(store.path, store.ids()):
+        head = journal.read_head(saved_bytes(path) or b"", path)
+        needed.add(f"{head.bundle}.rein")
+        needed.update("/".join(each.kept.split("/")[:2]) for each in head.programs if each.kept)
+    return needed
+
+
+def _marks(store: Store) -> list[str]:
+    projects = [f"{store.marks}/{name}" for name in names_in(store.marks)]
+    return [f"{project}/{name}" for project in projects for name in names_in(project)]
+
+
+def _days_since(path: str) -> float:
+    try:
+        return (time.time() - os.stat(path).st_mtime) / _DAY
+    except FileNotFoundError:
+        return float("inf")

@@ -1,0 +1,68 @@
+"""A run keeps what it started with."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from reinpm import api
+from tests.world import program
+from tests.world.mcp_client import hosted
+from tests.world.samples import LOOP
+
+
+def scripted(version, **manifest):
+    files = {"main.rein": LOOP.replace("Fix", f"Fix, as {version} says,")}
+    files["scripts/go.sh"] = f"#!/bin/sh\necho {version}\n"
+    return program("fix", version, files=files, **manifest)
+
+
+def output_of(reply):
+    return subprocess.check_output([f"{reply.step.program_dir}/scripts/go.sh"], text=True).strip()
+
+
+def test_a_folder_program_is_named_where_it_lies_until_it_is_gone(here, world):
+    folder = world.write(world.scope / "fix", scripted("1.0.0"))
+    first = api.start(here, "fix")
+    assert (first.step.program_dir, first.step.ships_files) == (str(folder), True)
+    shutil.rmtree(folder)
+    assert output_of(api.answer(here, first.run, True)) == "1.0.0"
+
+
+@pytest.mark.pnpm
+def test_a_run_goes_from_the_command_line_through_an_update_and_a_host_to_its_log(here, world):
+    source = world.repository("fix", scripted("1.0.0"))
+    world.rein("install", source).ok()
+    first = world.rein("start", "fix", "--json").json
+    run = first["run"]
+    world.repository("fix", scripted("1.1.0"))
+    world.rein("update").ok()
+    world.rein("step", "fix", "--answer=main.more=no", "--expect", first["digest"]).refused(
+        "changed"
+    )
+    assert output_of(api.start(here, "fix")) == "1.1.0"
+    with hosted(world) as host:
+        second = host.call("rein_answer", run_id=run, value=True)
+        assert (second["instruction"], second["digest"]) == (first["instruction"], first["digest"])
+        assert host.call("rein_back", run_id=run, key=1)["number"] == 3
+    world.rein("uninstall", "fix").ok()
+    last = api.answer(here, run, False, 3)
+    assert (last.step.program_dir, output_of(last)) == (first["program_dir"], "1.0.0")
+    log = world.rein("log", run).ok().stdout
+    for told in "program: fix 1.0.0 from ", "1 request: Fix, as 1.0.0", "1 taken back", "4 done:":
+        assert told in log
+
+
+@pytest.mark.pnpm
+def test_a_kept_script_finds_its_packages_and_an_edit_of_it_reaches_no_new_run(here, world, server):
+    world.use(server)
+    server.publish(program("@acme/word", files={"index.js": "module.exports = 'kept';"}))
+    script = {"go.js": "console.log(require('@acme/word'));"}
+    server.publish(scripted("1.0.0", dependencies={"@acme/word": "^1.0.0"}) | script)
+    world.rein("install", "fix").ok()
+    kept = Path(api.start(here, "fix").step.program_dir)
+    (kept / "go.js").write_text("console.log('edited');")
+    assert api.start(here, "fix").step.program_dir == str(kept)
+    world.rein("uninstall", "fix").ok()
+    assert subprocess.check_output(["node", kept / "go.js"], text=True) == "kept\n"
