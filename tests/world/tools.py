@@ -90,6 +90,16 @@ def _conda_tool(name, version, command=None):
     return _once(home, fetch).resolve() / "env/bin" / (command or name)
 
 
+@cache
+def gemini():
+    return _node_tool("@google/gemini-cli", "0.72.0", "gemini")
+
+
+@cache
+def codex():
+    return _node_tool("@openai/codex", "0.177.4", "codex")
+
+
 def _node_tool(name, version, command=None, beside=()):
     command = command or name
 

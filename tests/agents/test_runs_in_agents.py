@@ -1,0 +1,86 @@
+"""Each agent takes a run to its end, with one correction."""
+
+import json
+import re
+
+from tests.world.samples import SHIPPING, VERSION
+
+
+def step_in(output):
+    """The step in a tool's output, whatever the agent has wrapped around it."""
+    start = re.search(r'\{\s*"(version|answers|digest)"', output)
+    assert start, output
+    step, _ = json.JSONDecoder().raw_decode(output, start.start())
+    return step
+
+
+def ship(start, answer, back):
+    """Answer no by mistake, take that back, and go on."""
+    step = step_in((yield start))
+    run = step["run"]
+    wrong = step_in((yield answer(run, step["number"], "no")))
+    assert wrong["instruction"] == "Finish 1.4 first."
+    step = step_in((yield back(run, step["number"])))
+    for value in "yes", "yes", "eu":
+        step = step_in((yield answer(run, step["number"], value)))
+    assert (step["kind"], step["instruction"]) == ("done", "Deploy to eu.")
+
+
+def assert_on_record(world):
+    [row] = world.rein("runs", "--all", "--json").json
+    events = world.rein("log", row["run"], "--json").json["events"]
+    moves = [event.get("value", "back") for event in events if event["event"] != "step"]
+    assert (row["state"], moves) == ("done", ["no", "back", "yes", "yes", "eu"])
+
+
+def test_through_the_host(agent, world):
+    # Only by these variables can the host see the programs and the runs that the shell sees.
+    world.env["REIN_HOME"] = str(world.write("programs", SHIPPING))
+    world.env["XDG_STATE_HOME"] = str(world.write("state", {}))
+    agent.add_host()
+
+    def script(request):
+        assert "rein_back" in request
+        yield from ship(
+            agent.host("rein_start", name="ship", inputs=VERSION),
+            lambda run, number, value: agent.host(
+                "rein_answer", run_id=run, key=number, value=value
+            ),
+            lambda run, number: agent.host("rein_back", run_id=run, key=number),
+        )
+
+    agent.follow(script)
+    assert_on_record(world)
+
+
+def test_through_the_commands_that_the_context_teaches(agent, world):
+    world.write(world.scope, SHIPPING)
+    agent.add_hook()
+
+    def script(request):
+        def taught(verb, **words):
+            command = re.search(rf"  (rein {verb} .*?--json)", request)[1]
+            command = command.replace("[--input NAME=VALUE]...", "--input version=1.4")
+            return agent.shell(re.sub("[A-Z]+", lambda word: str(words[word[0]]), command))
+
+        assert "- ship (inputs: version): Ship a version." in request
+        yield from ship(
+            taught("start", NAME="ship"),
+            lambda run, number, value: taught("answer", RUN=run, NUMBER=number, VALUE=value),
+            lambda run, number: taught("back", RUN=run, NUMBER=number),
+        )
+
+    agent.follow(script)
+    assert_on_record(world)
+
+
+def test_a_new_session_learns_of_the_run_that_waits(agent, world):
+    world.write(world.scope, SHIPPING)
+    run = world.rein("start", "deploy", "--json").json["run"]
+    agent.add_hook()
+
+    def script(request):
+        assert f"- {run}: deploy" in request
+        assert step_in((yield agent.shell(f"rein status {run} --json")))["key"] == "main.region"
+
+    agent.follow(script)
