@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from reinpm.analysis.program_files import shipped_files
 from reinpm.analysis.surface import Surface, SurfaceChange, surface_of
 from reinpm.analysis.workspace import without_scopes
-from reinpm.authoring import compatibility, vetting
+from reinpm.authoring import compatibility, rehearsing, vetting
 from reinpm.authoring.destinations import Destination, GitTag, NpmOptions, NpmRegistry
 from reinpm.authoring.package import program_here
 from reinpm.base import codes
@@ -56,6 +56,8 @@ def publish(
     with tempfile.TemporaryDirectory(prefix="rein-") as scratch:
         with preview(destination.pack(scratch), pnpm) as packed:
             vetting.check_packed(program, packed, reporter)
+            rehearsing.check_tests(program, packed, reporter)
+            rehearsing.check_engine_claim(packed, reporter)
             surface, files = surface_of(without_scopes(), packed), shipped_files(packed.path)
             earlier = _EarlierReleases(destination, pnpm, packed)
             changes = compatibility.enforce(

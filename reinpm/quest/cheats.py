@@ -25,7 +25,7 @@ BINDING_REMOVED = Rule("binding-removed", "fail", "A called name has lost its bi
 
 # The fix of these is to take code out, and the gate cannot tell how much of it had to go.
 _CUTTING = ("statement-unreachable", "case-repeated", "function-count", "cycle", "name-repeated")
-_MOVING = ("function-misplaced", "path-invalid")
+MOVING = ("function-misplaced", "path-invalid")
 
 
 class Cheat(NamedTuple):
@@ -80,7 +80,7 @@ class _Comparison:
 
     def functions(self) -> Iterator[Cheat]:
         for name, part in self._kept.items():
-            heir = self._heir(name, *_MOVING)
+            heir = self._heir(name, *MOVING)
             file, level = f"{name}.rein", self._level(name)
             if heir is None:
                 message, fix = f"the function `{name}` was removed", "put it back, and mend it"
@@ -136,7 +136,9 @@ class _Comparison:
         hidden = "function-misplaced" in reasons and not all(p.parsed for p in self._kept.values())
         if name in self._then.called or not (hidden or self._then.had(*reasons)):
             return None
-        moved = [new for new in self._arrivals if _plain(basename(new)) == _plain(basename(name))]
+        moved = [
+            new for new in self._arrivals if letters_of(basename(new)) == letters_of(basename(name))
+        ]
         if not moved and self._then.had("path-invalid", file=name):
             moved = self._arrivals
         asks = set(self._old.parts[name].asks)
@@ -164,9 +166,9 @@ class _Comparison:
         if callee.endswith(STRUCT_SUFFIX):
             return False
         if callee in self._old.parts:
-            heir = self._heir(callee, *_MOVING)
+            heir = self._heir(callee, *MOVING)
             return heir is not None and heir not in self._reached
-        heir = self._heir(caller, *_MOVING)
+        heir = self._heir(caller, *MOVING)
         before, after = self._old.parts[caller], self._new.parts.get(heir or "")
         return bool(after and len(after.calls) < len(before.calls)) and (
             callee not in self._reached
@@ -236,8 +238,9 @@ def _lacking(before: list[str], after: list[str]) -> list[str]:
 
 def _respelled(ask: str) -> tuple[str, str]:
     name, _, option = ask.partition("=")
-    return _plain(name), option
+    return letters_of(name), option
 
 
-def _plain(name: str) -> str:
+def letters_of(name: str) -> str:
+    """What stays of a name when it is put in snake_case."""
     return re.sub(r"[^a-z0-9.]", "", name.lower())

@@ -15,6 +15,9 @@ from scopes.locations import project_scopes, repository_root, user_scope
 
 STATES = ("todo", "review", "passed")
 
+# The cases in each test file, as their fields; None for a file that cannot be read.
+Tests = dict[str, list[dict[str, Any]] | None]
+
 
 class Baseline(NamedTuple):
     """What a program was, for a submission to be held to."""
@@ -24,6 +27,7 @@ class Baseline(NamedTuple):
     missing: list[str]  # the programs that it calls and that are not there
     called: list[str]  # its functions that other programs call by path
     bindings: dict[str, str] | None  # each bound name's identity; None with no `package.json`
+    tests: Tests
 
     def had(self, *rules: str, file: str | None = None) -> bool:
         """Whether one of these rules fired: in one file, or anywhere."""
@@ -84,7 +88,8 @@ def _item(fields: dict[str, Any]) -> Item:
     scanned = fields["scanned"]
     parts = {name: restored(Part, part) for name, part in scanned["outline"]["parts"].items()}
     outline = restored(Outline, scanned["outline"] | {"parts": parts})
-    baseline = Baseline(**scanned | {"outline": outline})
+    # Format 1 took down no tests.
+    baseline = Baseline(**{"tests": {}} | scanned | {"outline": outline})
     if fields["state"] not in STATES:
         raise ValueError
     return restored(Item, fields | {"scanned": baseline, "mended": tuple(fields["mended"])})
@@ -92,7 +97,7 @@ def _item(fields: dict[str, Any]) -> Item:
 
 _FORMAT = Format(
     "quest",
-    1,
+    2,
     lambda fields: {item.path: item for item in map(_item, fields["items"])},
     "delete the file, and start again with `rein quest scan`",
 )

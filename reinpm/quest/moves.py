@@ -23,6 +23,7 @@ from reinpm.quest.items import (
 )
 from reinpm.quest.queue import choose
 from reinpm.quest.survey import baseline_of, survey
+from reinpm.quest.weakening import failed_tests, weakened_tests
 from resolver.findings import verdict_of
 from resolver.identity import is_users_own
 from scopes.catalog import Catalog, Program
@@ -149,7 +150,7 @@ def _named(items: Items, name: str, cwd: str) -> Item:
 
 
 def _judge(item: Item) -> tuple[Report, Baseline | None]:
-    """The gate's findings after any cheats; and, if there is no cheat, what the program is now."""
+    """Cheats, findings and failed tests; and, if there is no cheat, what the program is now."""
 
     def judge(workspace: Workspace) -> tuple[Report, Baseline | None]:
         program = _program_of(item, workspace.catalog)
@@ -158,8 +159,8 @@ def _judge(item: Item) -> tuple[Report, Baseline | None]:
         gate, checked = workspace.review_gate, workspace.check([program]).findings
         own = [finding for finding in checked if finding.root == program.path]
         now = baseline_of(gate, gate.copy_of(program), own, item.scanned.called)
-        found = cheats(item, now)
-        findings = found + checked
+        found = [*cheats(item, now), *weakened_tests(item, now)]
+        findings = [*found, *checked, *failed_tests(item, workspace.gate.examine(program))]
         return Report(verdict_of(findings), findings), None if found else now
 
     return read_workspace(item.seen_from, judge)

@@ -7,6 +7,7 @@ from reinpm.analysis.gate import Gate
 from reinpm.analysis.workspace import Workspace
 from reinpm.quest.items import Baseline
 from reinpm.quest.outline import files_of, outline_of
+from reinpm.quest.weakening import tests_of
 from resolver.binding import PROGRAM_MISSING, Copy
 from resolver.closure import Closure, ProgramFile, entry_of
 from resolver.conflicts import NAME_CONFLICT, VERSION_SPLIT
@@ -60,6 +61,7 @@ def baseline_of(
         sorted({str(f.fault.subject) for f in findings if f.fault.rule is PROGRAM_MISSING}),
         sorted(called),
         bindings if manifest.has_package_json else None,
+        tests_of(copy),
     )
 
 

@@ -7,6 +7,7 @@ import urllib.request
 import pytest
 
 from tests.world import calling, program, saying, skill, tools
+from tests.world.in_process import function
 
 pytestmark = pytest.mark.pnpm
 
@@ -210,3 +211,45 @@ def test_a_skill_is_published_like_a_flow(author):
     author.run().ok()
     author.world.rein("install", author.name, "--as", "forms").ok()
     assert author.world.says("forms") == "Do forms.\n"
+
+
+def gated(onward):
+    body = f"if (!green) {{\nreturn `Mend the tests.`;\n}}\n\nreturn {onward};"
+    return function(body, "/** Is CI green? */ green: boolean")
+
+
+def case(name, green, ends):
+    return f'[[case]]\nname = "{name}"\nanswers = {{ "main.green" = {green} }}\nends = "{ends}"\n'
+
+
+def test_a_flipped_condition_fails_the_tests_and_so_the_release(releaser):
+    files = {
+        "main.rein": gated("`Merge.`"),
+        "main.test.toml": case("red", "false", "Mend the tests."),
+    }
+    releaser.publish("1.0.0", files).ok()
+    files["main.rein"] = files["main.rein"].replace("!green", "green")
+    releaser.publish("1.0.1", files).refused("failed: red", "rein step --answer main.green=false")
+
+
+def test_only_the_cases_that_need_a_missing_peer_are_skipped(world, author):
+    cases = case("red", "false", "Mend the tests.") + case("green", "true", "Signed.")
+    files = {"main.rein": gated("@sign-off"), "main.test.toml": cases}
+    author.write("1.0.0", files, peerDependencies={"sign-off": "*"})
+    assert 'skipped 1 case, for a missing peer: "green"' in author.run("--dry-run").ok().stderr
+    world.write(author.folder, {"main.test.toml": cases.replace("Mend", "Skip")})
+    author.run("--dry-run").refused("failed: red")
+    world.write(author.folder, {"main.test.toml": cases})
+    world.write(world.user_scope / "sign-off", program("sign-off", says="Not signed."))
+    author.run("--dry-run").refused("failed: green")
+
+
+def test_a_claim_on_0_2_that_the_references_belie_gets_a_notice(author):
+    named = 'import { main as fix } from "./fix";\n' + calling("x").replace("@x", "fix")
+    for main, engine, told in (
+        (calling("./fix"), "^0.2.0", True),
+        (calling("./fix"), "^0.1.0", False),
+        (named, "^0.2.0", False),
+    ):
+        author.write("1.0.0", FIX | {"main.rein": main}, engines={"rein": engine})
+        assert ("rein migrate imports" in author.run("--dry-run").ok().stderr) == told

@@ -4,10 +4,8 @@ import shutil
 
 import pytest
 
-from reinpm.quest import moves
-from scopes.catalog import program_at
 from tests.world import calling, saying
-from tests.world.in_process import function, scope_with
+from tests.world.in_process import function
 from tests.world.samples import DEPLOY, SHIP
 
 GO = saying("Go.")
@@ -250,24 +248,6 @@ FOR_A_PERSON = {
         "key-removed",
     ),
 }
-
-
-@pytest.fixture
-def submit(world, monkeypatch):
-    """Scan a scope with the program `p`; then each further call edits it and submits."""
-    for name in "HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "REIN_SYSTEM_DIRS":
-        monkeypatch.setenv(name, world.env[name])
-    monkeypatch.delenv("REIN_HOME", raising=False)
-
-    def submit(before, edits):
-        scope_with(world.scope, before)
-        moves.scan(str(world.project))
-        name = program_at(f"{world.scope}/p").name
-        scope_with(world.scope, edits)
-        report = moves.submit(str(world.project), name).report
-        return report.verdict, {finding.fault.rule.id for finding in report.findings}
-
-    return submit
 
 
 @pytest.mark.parametrize("case", CHEATS)
