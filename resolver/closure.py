@@ -11,7 +11,7 @@ SKILL_FUNCTION = "main"  # what keys and traces call the one step of a skill
 
 
 class ProgramFile(NamedTuple):
-    """One file of one program. `name` is its path from the root, less `.rein`."""
+    """One file of one program. `name` is its path from the root, less its extension."""
 
     copy: Copy
     name: str
@@ -20,6 +20,8 @@ class ProgramFile(NamedTuple):
     def file(self) -> str:
         """Its path from the program's root."""
         manifest = self.copy.program.manifest
+        if self.name.endswith(".schema"):
+            return f"{self.name}.json"
         is_skill = manifest.kind == "skill" and self.name == SKILL_FUNCTION
         return manifest.entry if is_skill else f"{self.name}.rein"
 

@@ -16,7 +16,7 @@ from scopes.catalog import Program
 from scopes.files import Unreadable, read_text
 from scopes.manifest import Manifest
 
-FORMAT_VERSION = 2  # a bundle with no skill in it is still written as format 1
+FORMAT_VERSION = 2  # a bundle with no skill or schema in it is still written as format 1
 MAX_BUNDLE_BYTES = 64 << 20
 
 # Lines of the bundle's own start with the mark. A source line that does gets `|` before it.
@@ -48,8 +48,8 @@ def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str
             lines = "\n".join(parsed.lines.each).removesuffix("\n").split("\n")
             sections[function.copy] += [f"{_MARK}file {function.file}", *map(_quoted, lines)]
     body = [line for section in sections.values() for line in section][1:]
-    has_skill = any(copy.program.manifest.kind == "skill" for copy in numbers)
-    return "\n".join([f"{BUNDLE_HEAD}{FORMAT_VERSION if has_skill else 1}", *body, _END, ""])
+    is_plain = all(function.file.endswith(".rein") for function in closure.functions)
+    return "\n".join([f"{BUNDLE_HEAD}{1 if is_plain else FORMAT_VERSION}", *body, _END, ""])
 
 
 def is_bundle(path: str) -> bool:
@@ -136,6 +136,6 @@ def _copy(head: dict[str, Any], files: dict[str, list[str]], path: str) -> Copy:
 
 
 def _text(file: str, lines: list[str]) -> str:
-    if file.endswith(".rein"):
+    if file.endswith((".rein", ".schema.json")):
         return "\n".join([*lines, ""])
     return "\n".join(json.loads(line) for line in lines if line)

@@ -4,11 +4,12 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from reinpm.analysis.loader import Loader
+from reinpm.analysis.program_files import other_files
 from reinpm.language import checker
 from reinpm.language.checker.links import FUNCTION_MISSING
 from reinpm.language.diagnostics import ECHOES_OF_UNREAD
 from reinpm.language.hidden_text import hidden_text
-from reinpm.language.tree import STRUCT_SUFFIX
+from reinpm.language.tree import TYPE_SUFFIXES
 from reinpm.language.units import Unit
 from resolver import conflicts
 from resolver.binding import MANIFEST_INVALID, PROGRAM_MISSING, Binder, Copy, self_binding
@@ -39,6 +40,14 @@ class Examination:
     @property
     def entry(self) -> Unit | None:
         return self.gate.loader.unit(self.start)
+
+    def other_files(self, folder: str | None = None) -> Iterator[tuple[Copy, str]]:
+        """What the programs, or those in one folder, ship beside the files of the closure."""
+        for copy in self.closure.copies:
+            for file in other_files(copy) if folder in (None, copy.folder) else ():
+                schema = ProgramFile(copy, file.removesuffix(".json"))
+                if schema.file != file or schema not in self.closure.functions:
+                    yield copy, file
 
     @property
     def lacks_only_peers(self) -> bool:
@@ -157,7 +166,7 @@ class Gate:
             if unit:
                 found += checker.check(unit, manifest.max_line_length, manifest.max_function_lines)
                 # Neither a run nor a call from another program could enter it.
-                if unit.name.endswith(STRUCT_SUFFIX) and function == entry_of(function.copy):
+                if unit.name.endswith(TYPE_SUFFIXES) and function == entry_of(function.copy):
                     found.append(Diagnostic(START, not_an_entry(unit)))
             found.sort(key=lambda diagnostic: diagnostic.span.at)
             self._checked[function] = [self.loader.place(function, *each) for each in found]
@@ -194,7 +203,7 @@ def in_manifest(program: Program, fault: Fault, key: str | None = None) -> Findi
 
 def not_an_entry(unit: Unit) -> Fault:
     """Why a run cannot start at a template or a struct."""
-    kind = "a template" if unit.template else "a struct"
+    kind = "a template" if unit.template else "a schema" if unit.schema else "a struct"
     fix = "start at a function that asks something or hands off; it may call this file"
     return Fault(
         ENTRY_TEMPLATE,

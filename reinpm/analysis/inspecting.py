@@ -4,7 +4,7 @@ from reinpm.analysis.refusal import Refusal
 from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.language.steps import StepError
-from reinpm.language.tree import STRUCT_SUFFIX
+from reinpm.language.tree import TYPE_SUFFIXES
 from reinpm.language.units import Unit
 from resolver.binding import PROGRAM_MISSING, Copy
 from scopes.catalog import Program
@@ -23,7 +23,7 @@ def inspect(workspace: Workspace, program: Program | Copy, function: str | None 
 def function_name(word: str) -> str:
     """The function that a user named, as `ci/fix`, `./ci/fix` or `ci/fix.rein`."""
     name = word.removeprefix("./").removesuffix(".rein")
-    if any(part in ("", ".", "..") for part in name.split("/")) or name.endswith(STRUCT_SUFFIX):
+    if any(part in ("", ".", "..") for part in name.split("/")) or name.endswith(TYPE_SUFFIXES):
         hint = "give a file's path from the program's root, less `.rein`"
         raise StepError(codes.ENTRY_INVALID, f"`{word}` is not the name of a function", hint)
     return name

@@ -22,7 +22,8 @@ class Loader:
         if function not in self._units:
             copy, parsed = function.copy, self.parses.parsed(function)
             origin = Origin(copy.program.name, copy.folder, copy.place)
-            self._units[function] = Unit(function.name, parsed.file, origin) if parsed else None
+            unit = Unit(function.name, parsed.file, origin, parsed.schema) if parsed else None
+            self._units[function] = unit
         return self._units[function]
 
     def forget(self, function: ProgramFile) -> None:

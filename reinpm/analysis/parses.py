@@ -1,25 +1,33 @@
 """Read and parse each file once, taking an unsaved text in place of its file."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reinpm.analysis.program_files import MAX_FILES, Escapes, read_source, source_names
-from reinpm.language.diagnostics import ECHOES_OF_UNREAD
+from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Unparsable
 from reinpm.language.hidden_text import hidden_text
 from reinpm.language.lines import Lines
 from reinpm.language.parser import parse
-from reinpm.language.tree import File
+from reinpm.language.tree import SCHEMA_SUFFIX, File
 from resolver.binding import Copy
 from resolver.closure import ProgramFile
 from resolver.findings import START, Diagnostic, Fault, Span, rule
 from scopes.files import TooLarge, Unreadable
 
+if TYPE_CHECKING:
+    from reinpm.language.schemas import Schema
+
 BUNDLE_HEAD = "//// rein bundle "
 
 FILE_UNREADABLE = rule(
-    "file-unreadable", "fail", "A `.rein` file cannot be read, or is not UTF-8.", ECHOES_OF_UNREAD
+    "file-unreadable",
+    "fail",
+    "A `.rein` or schema file cannot be read, or is not UTF-8.",
+    ECHOES_OF_UNREAD,
 )
-FILE_TOO_LARGE = rule("file-too-large", "fail", "A `.rein` file is over 1 MiB.", ECHOES_OF_UNREAD)
+FILE_TOO_LARGE = rule(
+    "file-too-large", "fail", "A `.rein` or schema file is over 1 MiB.", ECHOES_OF_UNREAD
+)
 FILE_OUTSIDE = rule(
     "file-outside", "fail", "A link leads out of a fetched program.", ECHOES_OF_UNREAD
 )
@@ -52,6 +60,7 @@ class Parsed(NamedTuple):
     lines: Lines
     file: File | None
     diagnostics: Sequence[Diagnostic]
+    schema: "Schema | None" = None  # in place of a tree
 
 
 class Parses:
@@ -112,7 +121,18 @@ class Parses:
             return Parsed(Lines(text), None, [Diagnostic(START, TOO_MANY_FILES)])
         if copy.program.manifest.kind == "skill":
             return _skill(text)
-        return parse_text(text, name)
+        return _schema(text) if name.endswith(SCHEMA_SUFFIX) else parse_text(text, name)
+
+
+def _schema(text: str) -> Parsed:
+    from reinpm.language.schemas import Schema
+
+    hidden = list(hidden_text(text, "this line"))
+    try:
+        schema = Schema(text)
+    except Unparsable as error:
+        return Parsed(Lines(text), None, [*hidden, error.diagnostic])
+    return Parsed(Lines(text), None, hidden or list(schema.hidden_in_escapes()), schema)
 
 
 def _skill(text: str) -> Parsed:

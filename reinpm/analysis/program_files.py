@@ -55,7 +55,7 @@ def source_names(copy: Copy, unsaved: Mapping[str, str] = {}) -> list[str]:
     if copy.program.manifest.kind == "skill":
         return [SKILL_FUNCTION]
     if copy.files is not None:
-        return sorted(file.removesuffix(".rein") for file in copy.files)
+        return sorted(file.removesuffix(".rein") for file in copy.files if file.endswith(".rein"))
 
     def follows(real: str) -> bool:
         return not copy.fetched or is_inside(real, copy.place)

@@ -10,6 +10,7 @@ from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.text import escaped, one_line
+from reinpm.language.references import is_schema
 from resolver.binding import Copy
 from resolver.closure import ProgramFile, entry_of
 from resolver.identity import without_credentials
@@ -53,6 +54,7 @@ def show(workspace: Workspace, located: Program | Copy) -> Shown:
         names = [each.name for each in gate.walker.closure([entry]).functions if each.copy is copy]
     else:
         names = workspace.parses.names(copy)
+        names += _schemas(workspace, copy, names) if len(names) <= MAX_FILES else []
     if len(names) > MAX_FILES:
         raise ReinError(codes.LIMIT_EXCEEDED, TOO_MANY_FILES.message, TOO_MANY_FILES.fix)
     texts = {
@@ -93,6 +95,13 @@ def as_text(shown: Shown) -> str:
     for file in shown["files"]:
         lines += ["", f"==> {one_line(file['file'])} <==", file["text"].rstrip("\n")]
     return "\n".join(lines)
+
+
+def _schemas(workspace: Workspace, copy: Copy, names: list[str]) -> list[str]:
+    """The schemas that these files import, since an agent reads those too."""
+    loader = workspace.review_gate.loader
+    references = (ref for name in names for ref in loader.references(ProgramFile(copy, name)))
+    return list({str(ref.path) for ref in references if is_schema(ref) and not ref.program})
 
 
 def _other_files(copy: Copy, shown: Container[str]) -> list[str]:

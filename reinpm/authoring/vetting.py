@@ -72,7 +72,7 @@ def check_packed(program: Program, packed: Program, reporter: Reporter) -> None:
             _SHIP,
         )
     findings = without_scopes().check([packed]).findings
-    sources = [file for file in left_out if file.endswith(".rein")]
+    sources = [file for file in left_out if file.endswith((".rein", ".schema.json"))]
     if failures := [f for f in findings if f.level == "fail" and not _is_missing_peer(f)]:
         raise ReinError(
             codes.REFUSED,

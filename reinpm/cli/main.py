@@ -16,6 +16,9 @@ from reinpm.cli import commands, output
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
+# Names that scripts written for the Rust `rein` use.
+_ALIASES = {"flows": "list"}
+
 
 class _Commands(click.Group):
     called: click.Command | None = None
@@ -24,6 +27,7 @@ class _Commands(click.Group):
         return [name for task in commands.TASKS for name in commands.names_in(task)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        cmd_name = _ALIASES.get(cmd_name, cmd_name)
         if task := commands.task_of(cmd_name):
             module = import_module(f"{commands.__name__}.{task}.{cmd_name.replace('-', '_')}")
             command: click.Command = module.command

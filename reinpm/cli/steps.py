@@ -75,6 +75,8 @@ def field_line(field: Asked | Parameter, key: str | None = None) -> str:
     """`KEY: TYPE - DESCRIPTION`"""
     members = (json.dumps(member, ensure_ascii=False) for member in field.get("options") or ())
     type = " | ".join(members) or field["type"]
+    if type == "string" and "schema" in field:
+        type += f" that fits {json.dumps(field['schema'], ensure_ascii=False)}"
     return f"{key or field['name']}: {type} - {' '.join(field['description'].split())}"
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import NotRequired, TypedDict, cast
 
 from reinpm.base.errors import listed
-from reinpm.language.formats import FORMATS, fits
-from reinpm.language.tree import Field
+from reinpm.language.formats import fits, format_of
+from reinpm.language.tree import Field, Type
 from reinpm.language.units import Unit
 
 Value = str | bool | Mapping[str, str | bool]
@@ -16,7 +16,7 @@ _BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
 
 
 class Asked(TypedDict):
-    """A field as the protocol shows it. Only a struct has `fields`."""
+    """A field as the protocol shows it. A struct has `fields`, and a checked string a `schema`."""
 
     name: str
     type: str
@@ -34,6 +34,7 @@ class Parameter(TypedDict):
     options: NotRequired[list[str]]
     description: str
     fields: NotRequired[list[Asked]]
+    schema: NotRequired[Mapping[str, object]]
 
 
 class Unfit(Exception):
@@ -45,13 +46,26 @@ def describe(field: Field, unit: Unit) -> Asked:
     type = field.type
     shape: Asked = {
         "name": field.name,
-        "type": FORMATS[type.name] if type.kind == "string" and type.name else type.kind,
+        "type": _format(type) or type.kind,
         "options": list(type.members) or None,
         "description": field.description,
     }
     if type.kind == "struct":
-        shape["fields"] = [describe(each, unit) for each in (unit.fields(type) or {}).values()]
+        shape["fields"] = [_member(each, unit) for each in (unit.fields(type) or {}).values()]
+    elif schema := unit.schema_of(type):
+        shape["schema"] = schema.document
     return shape
+
+
+def _member(field: Field, unit: Unit) -> Asked:
+    shape = describe(field, unit)
+    if format := _format(field.type):
+        shape["schema"] = {"type": "string", "format": format}
+    return shape
+
+
+def _format(type: Type) -> str | None:
+    return format_of(type.name) if type.kind == "string" and type.ref is None else None
 
 
 def describe_parameter(field: Field, unit: Unit) -> Parameter:
@@ -62,8 +76,8 @@ def describe_parameter(field: Field, unit: Unit) -> Parameter:
 def accept(given: object, field: Field, unit: Unit) -> Value:
     """The value that `given` stands for. Raises `Unfit`."""
     if field.type.kind == "struct":
-        return _struct(as_object(given), unit.fields(field.type) or {})
-    return _scalar(given, field)
+        return _struct(as_object(given), unit.fields(field.type) or {}, unit)
+    return _scalar(given, field, unit)
 
 
 def accept_part(given: object, field: Field, unit: Unit) -> Mapping[str, str | bool]:
@@ -71,7 +85,7 @@ def accept_part(given: object, field: Field, unit: Unit) -> Mapping[str, str | b
     fields, given = unit.fields(field.type) or {}, as_object(given)
     if isinstance(given, dict) and given.keys() <= fields.keys():
         fields = {name: each for name, each in fields.items() if name in given}
-    return _struct(given, fields)
+    return _struct(given, fields, unit)
 
 
 def as_object(given: object) -> object:
@@ -87,7 +101,7 @@ def is_unicode(text: str) -> bool:
     return text.isascii() or not re.search("[\ud800-\udfff]", text)
 
 
-def _scalar(given: object, field: Field) -> str | bool:
+def _scalar(given: object, field: Field, unit: Unit) -> str | bool:
     type = field.type
     if isinstance(given, str) and not is_unicode(given):
         raise Unfit(f"is not UTF-8 text: {_shown(given)}")
@@ -98,20 +112,23 @@ def _scalar(given: object, field: Field) -> str | bool:
     elif isinstance(given, str):
         if type.kind == "union" and given in type.members:
             return given
-        if type.kind == "string" and (type.name is None or fits(given, type.name)):
+        if (schema := unit.schema_of(type)) and (complaint := schema.complaint(given)):
+            raise Unfit(f"takes {_accepted(field, unit)}, not {_shown(given)}: {complaint}")
+        format = _format(type)
+        if type.kind == "string" and (format is None or fits(given, format)):
             return given
-    raise Unfit(f"takes {_accepted(field)}, not {_shown(given)}")
+    raise Unfit(f"takes {_accepted(field, unit)}, not {_shown(given)}")
 
 
-def _struct(given: object, fields: Mapping[str, Field]) -> Mapping[str, str | bool]:
+def _struct(given: object, fields: Mapping[str, Field], unit: Unit) -> Mapping[str, str | bool]:
     if not isinstance(given, dict) or given.keys() != fields.keys():
-        each = "; ".join(f"`{name}`: {_accepted(field)}" for name, field in fields.items())
+        each = "; ".join(f"`{name}`: {_accepted(field, unit)}" for name, field in fields.items())
         actual = f"one with {listed(given)}" if isinstance(given, dict) else _shown(given)
         raise Unfit(f"takes a JSON object with exactly its fields ({each}), not {actual}")
     value = {}
     for name, field in fields.items():
         try:
-            value[name] = _scalar(given[name], field)
+            value[name] = _scalar(given[name], field, unit)
         except Unfit as unfit:
             raise Unfit(f"has a field `{name}` that {unfit}") from None
         if value[name] == "":
@@ -119,10 +136,12 @@ def _struct(given: object, fields: Mapping[str, Field]) -> Mapping[str, str | bo
     return value
 
 
-def _accepted(field: Field) -> str:
+def _accepted(field: Field, unit: Unit) -> str:
     type = field.type
+    if schema := unit.schema_of(type):
+        return f"a string of the type `{schema.title}`"
     if type.kind == "string":
-        return f"a string in the format `{FORMATS[type.name]}`" if type.name else "a string"
+        return f"a string in the format `{_format(type)}`" if _format(type) else "a string"
     return listed(type.members or _BOOLEANS, "or")
 
 

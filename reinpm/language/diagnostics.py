@@ -4,9 +4,16 @@ from types import TracebackType
 from typing import Self
 
 from reinpm.language.tree import Ref
-from resolver.findings import Diagnostic, Fault, Rule, Spanned
+from resolver.findings import Diagnostic, Fault, Rule, Spanned, rule
 
 MAX_DIAGNOSTICS = 1000
+
+# Declared here, since the code that reports it loads a slow library.
+SCHEMA_INVALID = rule(
+    "schema-invalid",
+    "fail",
+    "An imported `.schema.json` is not a titled schema of a string that compiles by itself.",
+)
 
 
 class _Full(Exception):

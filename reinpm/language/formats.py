@@ -4,32 +4,50 @@ from collections.abc import Callable
 from functools import cache
 
 FORMATS = {
-    "URI": "uri",
-    "URIReference": "uri-reference",
-    "URITemplate": "uri-template",
-    "IRI": "iri",
-    "IRIReference": "iri-reference",
+    "Uri": "uri",
+    "UriReference": "uri-reference",
+    "UriTemplate": "uri-template",
+    "Iri": "iri",
+    "IriReference": "iri-reference",
     "Email": "email",
     "IdnEmail": "idn-email",
     "Hostname": "hostname",
     "IdnHostname": "idn-hostname",
-    "IPv4": "ipv4",
-    "IPv6": "ipv6",
+    "Ipv4": "ipv4",
+    "Ipv6": "ipv6",
     "Date": "date",
     "Time": "time",
     "DateTime": "date-time",
     "Duration": "duration",
-    "UUID": "uuid",
-    "JSONPointer": "json-pointer",
-    "RelativeJSONPointer": "relative-json-pointer",
+    "Uuid": "uuid",
+    "JsonPointer": "json-pointer",
+    "RelativeJsonPointer": "relative-json-pointer",
     "Regex": "regex",
+}
+# Published programs also hold these spellings, which are read and not taught.
+RESPELLED = {
+    "URI": "Uri",
+    "URIReference": "UriReference",
+    "URITemplate": "UriTemplate",
+    "IRI": "Iri",
+    "IRIReference": "IriReference",
+    "IPv4": "Ipv4",
+    "IPv6": "Ipv6",
+    "UUID": "Uuid",
+    "JSONPointer": "JsonPointer",
+    "RelativeJSONPointer": "RelativeJsonPointer",
 }
 
 
-def fits(value: str, format_type: str) -> bool:
-    """Whether a value has the format that a format type stands for."""
+def format_of(name: str | None) -> str | None:
+    """The format that a type's name stands for, in either spelling."""
+    return FORMATS.get(RESPELLED.get(name, name)) if name else None
+
+
+def fits(value: str, format: str) -> bool:
+    """Whether a value has a format."""
     try:
-        return _validator(FORMATS[format_type])(value)
+        return _validator(format)(value)
     except ValueError:  # not Unicode: a lone surrogate
         return False
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from reinpm.language.references import is_struct
+from reinpm.language.references import is_type
 from reinpm.language.tree import (
     Await,
     Block,
@@ -178,7 +178,7 @@ class _Resolver:
             symbol = symbol if imported.is_aliased else target
         if symbol is not target:
             yield self._definition(symbol)
-        self.imported.setdefault((imported.name, is_struct(imported.ref)), symbol)
+        self.imported.setdefault((imported.name, is_type(imported.ref)), symbol)
 
     def _function(self, function: Function) -> Iterator[Occurrence]:
         if function.name:
@@ -224,15 +224,13 @@ class _Resolver:
     def _reference(self, ref: Ref) -> Iterator[Occurrence]:
         assert self.unit.file
         span = Span(ref.at, ref.end)
-        if symbol := self.imported.get(
-            (self.unit.file.lines.text[ref.at : ref.end], is_struct(ref))
-        ):
+        if symbol := self.imported.get((self.unit.file.lines.text[ref.at : ref.end], is_type(ref))):
             yield self._at(span, symbol, "use")
         elif target := self._target(ref):
             yield self._at(span, target, "path")
 
     def _target(self, ref: Ref) -> Symbol | None:
-        return exported(self.unit.follow(ref), struct=is_struct(ref))
+        return exported(self.unit.follow(ref), struct=is_type(ref))
 
     def _definition(self, symbol: Symbol) -> Occurrence:
         return self._at(symbol.span, symbol, "definition")

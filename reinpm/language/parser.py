@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING, Literal
 
 from reinpm.language import tokens
+from reinpm.language.built_ins import AGENT_SETUP
 from reinpm.language.cursor import MAX_NESTING, Cursor, Kind, Mark
 from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Unparsable
-from reinpm.language.formats import FORMATS
+from reinpm.language.formats import format_of
 from reinpm.language.lines import Lines
-from reinpm.language.references import at_reference, imported_reference, is_struct
+from reinpm.language.references import at_reference, imported_reference, is_schema, is_type
 from reinpm.language.tree import (
     Argument,
     Await,
@@ -140,7 +141,7 @@ class _Parser(Cursor):
         ref = imported_reference(str(path.value), Span(path.at, path.end), self.folder)
         found = Import(name, declared if braced else None, ref, at, self.ends[self.i - 1], names)
         self.imports.append(found)
-        self.imported.setdefault((name, is_struct(ref)), found)
+        self.imported.setdefault((name, is_type(ref)), found)
 
     def struct(self, doc: Doc | None, exported: bool, at: int) -> Struct:
         name_at = self.starts[self.i]
@@ -238,9 +239,12 @@ class _Parser(Cursor):
                 tags.append(self.tag())
             members = {str(tag.value): tag for tag in tags}
             return Type("union", at, tags[-1].end, None, None, tuple(tags), members)
+        imported = self.imported.get((token, True))
+        if imported and is_schema(imported.ref):
+            return self.struct_type()._replace(kind="string")
         if answer:
             return self.struct_type()
-        if token not in FORMATS:
+        if not format_of(token):
             raise self.unexpected("type")
         self.i += 1
         return Type("string", at, end, token)
@@ -349,6 +353,8 @@ class _Parser(Cursor):
         self.expect("await")
         is_call = not self.take("request")
         work = self.call("awaited") if is_call else self.requested()
+        if isinstance(work, Call) and work.ref is None and work.name == AGENT_SETUP:
+            is_call = False  # short for `request(agentSetup(…))`
         self.take(";")
         self.awaits.append(Await(answer, work, is_call, at, self.ends[self.i - 1]))
         return self.awaits[-1]

@@ -2,15 +2,15 @@
 
 from posixpath import normpath
 
-from reinpm.language.diagnostics import ECHOES_OF_UNREAD, Unparsable
+from reinpm.language.diagnostics import ECHOES_OF_UNREAD
 from reinpm.language.tokens import syntax_error
-from reinpm.language.tree import STRUCT_SUFFIX, Ref
+from reinpm.language.tree import SCHEMA_SUFFIX, STRUCT_SUFFIX, Ref
 from resolver.findings import Fault, Span, rule
 
 FEATURE_UNSUPPORTED = rule(
     "feature-unsupported",
     "fail",
-    "A file uses a callback parameter, `self_improve`, `iter`, a `.schema` import or `agentSetup`.",
+    "A file uses a callback parameter, `self_improve` or `iter`.",
     ECHOES_OF_UNREAD,
 )
 
@@ -26,10 +26,8 @@ def unsupported(feature: str, fix: str) -> Fault:
     )
 
 
-AGENT_SETUP = unsupported("`agentSetup`", "say in a text what the agent must set up")
 CALLBACK = unsupported("a callback parameter (`then: @`)", "`await` the function, then go on")
 UNSUPPORTED_CALLS = {
-    "agentSetup": AGENT_SETUP,
     "self_improve": unsupported("`self_improve`", "say in a text what the agent should improve"),
     "iter": unsupported("`iter`", "say in a text what to do for each, or hand off again to repeat"),
 }
@@ -43,6 +41,10 @@ def at_reference(token: str, span: Span, folder: str, *, struct: bool = False) -
         raise syntax_error(
             span, "a reference has no `.struct`", expected="a bare path", actual=token, fix=fix
         )
+    if is_schema(ref):
+        fix = f'write `import {{ Name }} from "{token[1:]}";`, with the title of the schema'
+        message = "a schema type has no `@` reference"
+        raise syntax_error(span, message, expected="an import", actual=token, fix=fix)
     if not struct:
         return ref
     if ref.path is None:
@@ -59,9 +61,6 @@ def at_reference(token: str, span: Span, folder: str, *, struct: bool = False) -
 
 def imported_reference(path: str, span: Span, folder: str) -> Ref:
     """The reference `from "…"` in a file of `folder`."""
-    if path.removesuffix(".json").endswith(".schema"):
-        fix = "declare the fields in an `interface`"
-        raise Unparsable(span, unsupported("a `.schema` import", fix))
     return _reference(path, f'"{path}"', span, folder)
 
 
@@ -69,13 +68,22 @@ def is_struct(ref: Ref) -> bool:
     return ref.path is not None and ref.path.endswith(STRUCT_SUFFIX)
 
 
+def is_schema(ref: Ref | None) -> bool:
+    return ref is not None and ref.path is not None and ref.path.endswith(SCHEMA_SUFFIX)
+
+
+def is_type(ref: Ref) -> bool:
+    """Whether it names a type, and no function. An import of each kind may have the same name."""
+    return is_struct(ref) or is_schema(ref)
+
+
 def leaves_root(ref: Ref) -> bool:
     return ref.path is not None and ref.path.startswith(("../", "/"))
 
 
 def _reference(path: str, written: str, span: Span, folder: str) -> Ref:
-    if path.endswith(".rein"):
-        fix = f"write `{written.replace('.rein', '')}`"
+    if path.endswith((".rein", f"{SCHEMA_SUFFIX}.json")):
+        fix = f"write `{written.replace(path, path.rpartition('.')[0])}`"
         raise syntax_error(
             span, "a reference has no extension", expected="a bare path", actual=written, fix=fix
         )

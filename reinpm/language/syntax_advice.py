@@ -9,7 +9,7 @@ from reinpm.language import tokens
 from reinpm.language.cursor import MAX_ERRORS, Cursor, Kind, Mark
 from reinpm.language.diagnostics import Unparsable
 from reinpm.language.formats import FORMATS
-from reinpm.language.references import AGENT_SETUP, CALLBACK
+from reinpm.language.references import CALLBACK
 from reinpm.language.tokens import DOC_MISPLACED, KEYWORDS, SYNTAX_ERROR, is_name
 from resolver.findings import Diagnostic, Fault, Span
 
@@ -81,8 +81,6 @@ def explain(cursor: Cursor, wanted: Wanted) -> Diagnostic:
         expected, actual = "a text between two backticks", "a backtick too few or too many"
     elif tokens.is_doc(found) and (wanted != "}" or cursor.peek(1) != "export"):
         return Diagnostic(span, _MISPLACED_DOC)
-    elif "agentSetup" in map(cursor.peek, range(-3, 4)):
-        return Diagnostic(span, AGENT_SETUP)
     elif found == "@" and cursor.peek(-1) == ":":
         return Diagnostic(span, CALLBACK)
     in_place = _in_body if cursor.depth >= 0 else _in_declaration
@@ -192,7 +190,8 @@ def _in_declaration(cursor: Cursor, wanted: Wanted) -> _Advice | None:
     if wanted == "type" and found in tokens.NUMBER_TYPES:
         return _Advice(f"`{found}` is not a type: Rein has no numbers", tokens.NO_NUMBERS)
     if wanted == "type" and (is_name(found) or found.startswith("@")):
-        types = f"`boolean`, `string`, a union of tags, or a format type ({', '.join(FORMATS)})"
+        formats = f"a format type ({', '.join(FORMATS)})"
+        types = f"`boolean`, `string`, a union of tags, an imported schema, or {formats}"
         fix = f"use {types}; a struct parameter is written `({{ a, b }}: Input)`"
         return _Advice(f"`{found}` is not a type that a parameter or field can have", fix)
     if found == "?" and cursor.peek(1) in (":", ",", ")"):

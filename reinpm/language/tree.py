@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from reinpm.language.lines import Lines
 from resolver.findings import Diagnostic, Span
 
-STRUCT_SUFFIX = ".struct"
+STRUCT_SUFFIX, SCHEMA_SUFFIX = TYPE_SUFFIXES = ".struct", ".schema"
 
 
 class Tokens(NamedTuple):
@@ -47,8 +47,8 @@ class Type(NamedTuple):
     kind: Literal["boolean", "string", "union", "struct"]
     at: int
     end: int
-    name: str | None = None  # of a format type or a struct
-    ref: Ref | None = None  # of a shared struct
+    name: str | None = None  # of a format type, a schema type or a struct
+    ref: Ref | None = None  # of a shared struct or a schema type
     tags: tuple[Tag, ...] = ()
     members: Mapping[str, Tag] = {}
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from reinpm.language.built_ins import BUILT_INS, SETUP, source_of
 from reinpm.language.lines import Lines
 from reinpm.language.parser import parse
 from reinpm.language.tree import (
@@ -20,13 +21,8 @@ from reinpm.language.tree import (
     Type,
 )
 
-BUILT_INS = {
-    "askUser": (("question",), "Ask the user: ${question}"),
-    "delegate": (
-        ("model", "task"),
-        r"Delegate this task to a subagent.\nModel: ${model}\nTask: ${task}",
-    ),
-}
+if TYPE_CHECKING:
+    from reinpm.language.schemas import Schema
 
 
 class Origin(NamedTuple):
@@ -41,12 +37,14 @@ class Unit:
     """One file. `targets` is the look-up that its references go through.
 
     `file` is None if it could not be read; those who reference it then say nothing of it,
-    nor of one that has syntax errors.
+    nor of one that has syntax errors. A `.schema.json` file has a `schema` in its place.
     """
 
-    def __init__(self, name: str, file: File | None, origin: Origin | None) -> None:
+    def __init__(
+        self, name: str, file: File | None, origin: Origin | None, schema: "Schema | None" = None
+    ) -> None:
         self.name = name
-        self.file = file
+        self.file, self.schema = file, schema
         self.origin = origin  # None for a built-in
         self.function: Function | None = file.functions[0] if file and file.functions else None
         self.is_whole = file is not None and not file.errors
@@ -78,12 +76,24 @@ class Unit:
         if struct := self.structs.get(type.name or ""):
             return self, struct
         target = self.follow(type.ref) if type.ref else None
+        if type.name == SETUP and type.ref is None:
+            target = _built_in(SETUP)
         return (target, next(iter(target.structs.values()))) if target and target.structs else None
 
     def fields(self, type: Type) -> Mapping[str, Field] | None:
         """The fields of a struct type that this file names; None if they are not known."""
         _, struct = self.struct(type) or (None, None)
         return struct.by_name if struct and struct.is_whole else None
+
+    def schema_of(self, type: Type) -> "Schema | None":
+        """The schema of a type that is written in this file, or in a struct that it shares."""
+        if type.kind != "string" or type.ref is None:
+            return None
+        for owner in (self, *self.targets.values()):
+            if owner.file and any(ref is type.ref for ref in owner.file.references):
+                target = owner.follow(type.ref)
+                return target.schema if target else None
+        return None
 
     @cached_property
     def structs(self) -> Mapping[str, Struct]:
@@ -123,8 +133,4 @@ class Unit:
 
 @cache
 def _built_in(name: str) -> Unit:
-    parameters, text = BUILT_INS[name]
-    fields = " ".join(f"{parameter}: string" for parameter in parameters)
-    source = f"""interface Input {{ {fields} }}
-    export default function {name}({{ {", ".join(parameters)} }}: Input) {{ return `{text}` }}"""
-    return Unit(name, parse(Lines(source), name), None)
+    return Unit(name, parse(Lines(source_of(name)), name), None)

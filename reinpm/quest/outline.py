@@ -11,6 +11,7 @@ from reinpm.language.answers import describe
 from reinpm.language.keys import asked
 from reinpm.language.lines import Lines
 from reinpm.language.parser import parse
+from reinpm.language.references import is_schema
 from reinpm.language.tree import Await, Block, Broken, Field, Ref, walk
 from reinpm.language.units import Unit
 from resolver.binding import Copy
@@ -105,4 +106,5 @@ def _salvaged(copy: Copy, unit: Unit) -> Part:
 
 
 def _calls(references: Iterable[Ref]) -> list[str]:
-    return [f"@{ref.program}" if ref.program else f"./{ref.path}" for ref in references]
+    called = (ref for ref in references if not is_schema(ref))
+    return [f"@{ref.program}" if ref.program else f"./{ref.path}" for ref in called]

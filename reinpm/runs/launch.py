@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from reinpm.analysis.gate import Examination, not_an_entry
 from reinpm.analysis.inspecting import function_name
-from reinpm.analysis.program_files import other_files
 from reinpm.analysis.refusal import Refusal
 from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
@@ -80,8 +79,7 @@ class Runnable:
         return filter(None, map(gate.loader.unit, files))
 
     def _ships_files(self, folder: str | None) -> bool:
-        copies = self.examination.closure.copies
-        return any(copy.folder == folder and any(other_files(copy)) for copy in copies)
+        return folder is not None and any(self.examination.other_files(folder))
 
 
 def launch(workspace: Workspace, program: Program | Copy, entry: str | None = None) -> Runnable:

@@ -177,7 +177,7 @@ def test_a_text_that_looks_like_a_bundles_own_lines_survives(world):
     [
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: text.replace('"changelog":1', '"changelog":9'), "damaged"),
-        (lambda text: text.replace("bundle 1", "bundle 2"), "upgrade rein"),
+        (lambda text: text.replace("bundle 1", "bundle 99"), "upgrade rein"),
         (lambda text: text.replace("@sign-off", "@flaky-test"), "is not bound"),
     ],
 )
@@ -192,3 +192,9 @@ def test_a_bundle_needs_the_whole_closure_and_replaces_no_source(diamond):
     diamond.rein("bundle", "top", "-o", "all.rein").refused("gone")
     diamond.rein("bundle", "top", "-o", "rein/top/main.rein").refused("is not a bundle")
     assert not (diamond.project / "all.rein").exists()
+
+
+def test_flows_is_list(world):
+    world.write(world.scope / "greet", {"main.rein": saying("Hello.")})
+    assert world.rein("flows").ok().stdout == "greet\n"
+    assert world.rein("flows", "--json").json == world.rein("list", "--json").json

@@ -119,6 +119,23 @@ CASES = {
         main("return `${kind}`;", KIND + ' | "a"'),
         main("return `${kind}`;", KIND.replace(": ", ": | ")),
     ),
+    "schema-invalid": tuple(
+        main(
+            BRANCH.replace("A.", "${text}"),
+            "{ flag, text }: Pair",
+            head='import { Sku } from "./sku.schema";\n' + PAIR.replace("string", "Sku"),
+            others={"sku.schema.json": {"title": "Sku", "type": type}},
+        )
+        for type in ("number", "string")
+    ),
+    "format-hidden": tuple(
+        main(
+            BRANCH.replace("A.", "${text}"),
+            f"{{ flag, text }}: {name}",
+            head=PAIR.replace("Pair", name).replace("string", "Uri"),
+        )
+        for name in ("Uri", "Pair")
+    ),
     "answer-string": (
         main(ASK.replace("boolean", "string") + "return `Go.`;"),
         main(ASK + "return `Go.`;"),
@@ -371,9 +388,8 @@ def test_a_root_cause_is_reported_without_its_echoes(files, expected, tmp_path):
         (main(head='import type { A } from "./a.struct";\n'), "no `import type`"),
         (main(head='import * as a from "./a";\n'), "no `import *`"),
         (main(head='import { a, b } from "./a";\n'), "one name"),
-        (main(head='import a from "./a.schema";\n'), "`.schema` import is not supported"),
-        (main(head="export const agentSetup = {};\n"), "`agentSetup` is not supported"),
-        (main("return agentSetup(model=`m`);"), "`agentSetup` is not supported"),
+        (main(head='import a from "./a.schema.json";\n'), 'write `"./a.schema"`'),
+        (main("return @./a.schema;"), "has no `@` reference"),
         (main("/* So. */ return `Go.`;"), "`/* */` is not a comment"),
         (main("return\u00a0`Go.`;"), "U+00A0 NO-BREAK SPACE"),
         (main("return `Go.;"), "never closed"),

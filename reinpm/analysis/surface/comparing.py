@@ -86,6 +86,9 @@ def _of_shape(subject: str, old: Shape, new: Shape) -> Iterator[SurfaceChange]:
     if old["type"] != new["type"]:
         yield SurfaceChange(f"{subject} was {spelled(old)}, and is {spelled(new)}", True)
         return
+    keywords = dict.fromkeys([*old["schema"], *new["schema"]])
+    if changed := [key for key in keywords if old["schema"].get(key) != new["schema"].get(key)]:
+        yield SurfaceChange(f"the schema of {subject} differs in {listed(changed)}", True)
     if lost := [option for option in old["options"] if option not in new["options"]]:
         yield SurfaceChange(f"{subject} no longer takes {listed(lost, 'or')}", True)
     if gained := [option for option in new["options"] if option not in old["options"]]:

@@ -9,6 +9,7 @@ class Shape(TypedDict):
     type: str
     options: list[str]
     fields: dict[str, "Shape"]
+    schema: dict[str, object]  # of a schema type: all that bears on which values fit
 
 
 class Signature(TypedDict):

@@ -14,6 +14,8 @@ from resolver.closure import ProgramFile, entry_of
 from scopes.catalog import Program
 from scopes.walks import components
 
+_ANNOTATIONS = ("type", "title", "description", "examples", "default", "deprecated", "$comment")
+
 
 def surface_of(workspace: Workspace, program: Program | Copy) -> Surface:
     """The surface of a program. What a missing program or a broken file hides is `unknown`."""
@@ -48,7 +50,13 @@ def _shapes(fields: Iterable[Field], unit: Unit) -> dict[str, Shape]:
 
 def _shape(described: Mapping[str, Any]) -> Shape:
     fields = {field["name"]: _shape(field) for field in described.get("fields", ())}
-    return Shape(type=described["type"], options=described["options"] or [], fields=fields)
+    schema = described.get("schema", {}) if described["type"] == "string" else {}
+    return Shape(
+        type=described["type"],
+        options=described["options"] or [],
+        fields=fields,
+        schema={key: value for key, value in schema.items() if key not in _ANNOTATIONS},
+    )
 
 
 class _Levels:

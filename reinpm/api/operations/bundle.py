@@ -6,7 +6,6 @@ from typing import Annotated, NamedTuple
 
 from reinpm.analysis.bundles import MAX_BUNDLE_BYTES, is_bundle, write_bundle
 from reinpm.analysis.parses import BUNDLE_HEAD
-from reinpm.analysis.program_files import other_files
 from reinpm.analysis.workspace import Workspace
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
@@ -36,7 +35,7 @@ def bundle(
 ) -> Bundled:
     """Write a program and all that it calls as one readable file, which runs by itself.
 
-    Only .rein files and the SKILL.md of skills go in; any others, such as scripts, are named.
+    Only .rein files, schemas and the SKILL.md of skills go in; others, such as scripts, are named.
     """
     path = context.path(file)
     _check_destination(path)
@@ -44,7 +43,7 @@ def bundle(
     def pack(workspace: Workspace, program: Program | Copy) -> tuple[str, Bundled]:
         examination = launch(workspace, program).examination
         copies = examination.closure.copies
-        others = (f"{copy.program.name}/{each}" for copy in copies for each in other_files(copy))
+        others = (f"{copy.program.name}/{each}" for copy, each in examination.other_files())
         left_out = sorted(set(islice(others, _MOST_NAMED)))
         return write_bundle(examination), Bundled(os.path.expanduser(file), len(copies), left_out)
 

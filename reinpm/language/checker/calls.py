@@ -3,10 +3,11 @@
 from typing import Literal
 
 from reinpm.base.errors import listed
+from reinpm.language.built_ins import BUILT_INS
 from reinpm.language.checker.values import Values, spelled
 from reinpm.language.references import UNSUPPORTED_CALLS
 from reinpm.language.tree import Argument, Call, Field, Read, Tag, Text
-from reinpm.language.units import BUILT_INS, Unit
+from reinpm.language.units import Unit
 from resolver.findings import Diagnostic, rule
 
 ARGUMENT_POSITIONAL = rule("argument-positional", "fail", "An argument has no name.")
@@ -16,7 +17,9 @@ ARGUMENT_TYPE = rule("argument-type", "fail", "An argument does not fit its para
 ARGUMENT_MISSING = rule("argument-missing", "fail", "A call leaves out an input of its target.")
 HANDOFF_AS_TEXT = rule("handoff-as-text", "fail", "A function that is no template is used as text.")
 TEMPLATE_NOT_CALLED = rule("template-not-called", "fail", "A template is named with no arguments.")
-TEMPLATE_AWAITED = rule("template-awaited", "fail", "A template is awaited.")
+TEMPLATE_AWAITED = rule(
+    "template-awaited", "fail", "A template other than `agentSetup` is awaited."
+)
 BUILT_IN_UNKNOWN = rule("built-in-unknown", "fail", "A called name is no import and no built-in.")
 
 Place = Literal["return", "await", "text"]

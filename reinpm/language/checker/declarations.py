@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from reinpm.base.errors import listed
 from reinpm.language.diagnostics import Diagnostics
-from reinpm.language.formats import FORMATS
+from reinpm.language.formats import RESPELLED, format_of
+from reinpm.language.references import is_schema
 from reinpm.language.tokens import NO_NUMBERS, NUMBER_TYPES, is_name
 from reinpm.language.tree import (
     STRUCT_SUFFIX,
@@ -41,6 +42,9 @@ NAME_REPEATED = rule(
 UNION_INVALID = rule(
     "union-invalid", "fail", "A union has under two members, or an empty or repeated one."
 )
+FORMAT_HIDDEN = rule(
+    "format-hidden", "fail", "A struct or an import has the name of a format type that is in use."
+)
 ANSWER_STRING = rule("answer-string", "fail", "An answer is a bare string.")
 TEMPLATE_PARAMETER_UNUSED = rule(
     "template-parameter-unused", "fail", "A template leaves a parameter out of its text."
@@ -58,8 +62,9 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
         _distinct(struct.fields, "field", found)
         for field in struct.fields:
             _field(field, "field", found)
+            _format_visible(unit, file, field.type, found)
     if unit.function:
-        _function(unit, unit.function, found)
+        _function(unit, file, unit.function, found)
     if file.broken:
         found[:] = [each for each in found if not _is_cut_from_its_doc(each, file)]
 
@@ -88,14 +93,15 @@ def _as_name(segment: str) -> str:
 def _struct_file(file: File, found: Diagnostics) -> None:
     first = next((struct for struct in file.structs if struct.exported), None)
     others = [struct.head for struct in file.structs if struct is not first]
-    others += [each.names for each in file.imports] + [each.head for each in file.functions]
+    others += [each.names for each in file.imports if not is_schema(each.ref)]
+    others += [each.head for each in file.functions]
     if first:
         _doc(first.doc, first.head, "struct", first.name, found)
     if others or not first:
         found.add(
             STRUCT_FILE,
             min(others, default=START),
-            "a struct file holds one `export default interface` and nothing else",
+            "a struct file holds one `export default interface`, and imports only schemas",
             expected="one exported struct",
             actual="something more" if first else "none",
             fix="keep only that; a function goes in a file whose name has no `.struct`",
@@ -127,12 +133,13 @@ def _function_file(file: File, found: Diagnostics) -> None:
             )
 
 
-def _function(unit: Unit, function: Function, found: Diagnostics) -> None:
+def _function(unit: Unit, file: File, function: Function, found: Diagnostics) -> None:
     _doc(function.doc, function.head, "function", function.name, found)
     if isinstance(function.parameter, Braces):
         _braces(unit, function.parameter, found)
     elif isinstance(function.parameter, Field):
         _field(function.parameter, "parameter", found)
+        _format_visible(unit, file, function.parameter.type, found)
     answers = [statement.answer for statement in function.awaits]
     if answers:
         _distinct([*(unit.parameters or {}).values(), *answers], "parameter or answer", found)
@@ -186,7 +193,7 @@ def _braces(unit: Unit, braces: Braces, found: Diagnostics) -> None:
 def _answer(unit: Unit, answer: Field, found: Diagnostics) -> None:
     _field(answer, "answer", found)
     type = answer.type
-    is_format = type.name in FORMATS and type.ref is None and type.name not in unit.structs
+    is_format = format_of(type.name) and type.ref is None and type.name not in unit.structs
     if type.kind == "string" or is_format:
         found.add(
             ANSWER_STRING,
@@ -201,9 +208,13 @@ def _answer(unit: Unit, answer: Field, found: Diagnostics) -> None:
 
 
 def _struct_known(unit: Unit, type: Type, found: Diagnostics) -> None:
-    if type.ref or type.name in unit.structs:
+    if is_schema(type.ref):
+        message = f"`{type.name}` is a string, and no struct"
+        fix = f"take it without braces: `(name: {type.name})`"
+        found.add(STRUCT_UNKNOWN, type, message, expected="a struct", actual="a schema", fix=fix)
+    elif type.ref or unit.struct(type):
         return
-    if type.name in NUMBER_TYPES:
+    elif type.name in NUMBER_TYPES:
         message = f"`{type.name}` is not a type: Rein has no numbers"
         found.add(
             STRUCT_UNKNOWN,
@@ -218,6 +229,21 @@ def _struct_known(unit: Unit, type: Type, found: Diagnostics) -> None:
         message = f"there is no struct `{type.name}`"
         found.add(
             STRUCT_UNKNOWN, type, message, expected="a struct", actual=f"`{type.name}`", fix=fix
+        )
+
+
+def _format_visible(unit: Unit, file: File, type: Type, found: Diagnostics) -> None:
+    """Only the newer spellings can be hidden: programs use the others beside their namesakes."""
+    if type.name is None or type.ref or type.name not in RESPELLED.values():
+        return
+    if type.name in unit.structs or any(each.name == type.name for each in file.imports):
+        found.add(
+            FORMAT_HIDDEN,
+            type,
+            f"`{type.name}` is this file's own, which hides the format type",
+            expected="a format type",
+            actual="a struct or an import",
+            fix="rename that; only an answer, or a parameter in braces, can be a struct",
         )
 
 

@@ -1,9 +1,10 @@
 """Check that each reference and import of a file leads somewhere."""
 
+from reinpm.language.built_ins import AGENT_SETUP, BUILT_INS
 from reinpm.language.diagnostics import Diagnostics
-from reinpm.language.references import is_struct, leaves_root
+from reinpm.language.references import is_schema, is_struct, is_type, leaves_root
 from reinpm.language.tree import File, Import, Ref
-from reinpm.language.units import BUILT_INS, Unit
+from reinpm.language.units import Unit
 from resolver.findings import rule
 
 FUNCTION_MISSING = rule("function-missing", "fail", "A referenced function or struct is not there.")
@@ -15,6 +16,9 @@ IMPORT_INSIDE_PROGRAM = rule(
     "import-inside-program", "fail", "An import's path goes inside another program."
 )
 
+# As with `Setup`, a file's own `agentSetup` wins.
+_RESERVED = {*BUILT_INS, "request"} - {AGENT_SETUP}
+
 
 def check(unit: Unit, file: File, found: Diagnostics) -> None:
     references(unit, file.references, found)
@@ -22,7 +26,7 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
     for imported in file.imports:
         name, span, ref = imported.name, imported.names, imported.ref
         rename = f"import it under another name: `{{ {imported.declared or name} as other }}`"
-        if seen.setdefault((name, is_struct(ref)), imported) is not imported:
+        if seen.setdefault((name, is_type(ref)), imported) is not imported:
             message = f"`{name}` is imported twice"
             found.add(
                 IMPORT_REPEATED,
@@ -33,7 +37,7 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
                 fix=rename,
                 about=ref,
             )
-        elif name in BUILT_INS or name == "request":
+        elif name in _RESERVED:
             fix = f"a built-in needs no import; if this is another function, {rename}"
             message = f"`{name}` is a built-in"
             found.add(
@@ -65,7 +69,8 @@ def references(unit: Unit, refs: tuple[Ref, ...], found: Diagnostics) -> None:
                 fix=fix,
             )
             continue
-        file = f"{ref.path}.rein" if ref.path else "entry file"
+        extension = "json" if is_schema(ref) else "rein"
+        file = f"{ref.path}.{extension}" if ref.path else "entry file"
         if ref.program:
             message = f"`{ref.written}` is not there: `{ref.program}` has no {file}"
             fix = f"correct the path, or install a version of `{ref.program}` that has it"
@@ -92,16 +97,23 @@ def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
             about=ref,
         )
         return
-    target = unit.follow(ref)
-    if target is None or not target.is_whole or imported.declared is None:
-        return
-    declared = next(iter(target.structs.values()), None) if is_struct(ref) else target.function
-    if declared and declared.name != imported.declared:
+    declared = _declared(unit.follow(ref), ref)
+    if declared and imported.declared not in (None, declared):
         found.add(
             IMPORT_NAME,
             imported.names,
-            f"{ref.written} declares `{declared.name}`, not `{imported.declared}`",
-            expected=declared.name,
-            actual=imported.declared,
-            fix=f"write `import {{ {declared.name} as {imported.name} }} from {ref.written};`",
+            f"{ref.written} declares `{declared}`, not `{imported.declared}`",
+            expected=declared,
+            actual=str(imported.declared),
+            fix=f"write `import {{ {declared} as {imported.name} }} from {ref.written};`",
         )
+
+
+def _declared(target: Unit | None, ref: Ref) -> str | None:
+    """The name that a file gives what it exports, if that is known."""
+    if target and target.schema:
+        return target.schema.title
+    if target is None or not target.is_whole:
+        return None
+    exported = next(iter(target.structs.values()), None) if is_struct(ref) else target.function
+    return exported.name if exported else None

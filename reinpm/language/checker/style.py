@@ -6,7 +6,7 @@ from reinpm.base.text import split_camel_case
 from reinpm.language.checker.declarations import unused_parameters
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.lines import Lines
-from reinpm.language.references import is_struct
+from reinpm.language.references import is_schema, is_struct
 from reinpm.language.tree import (
     STRUCT_SUFFIX,
     Block,
@@ -90,7 +90,7 @@ def _imports(unit: Unit, file: File, fields: list[Field], found: Diagnostics) ->
     for imported in file.imports:
         name, ref = imported.name, imported.ref
         if name in taken:
-            kind = "struct" if is_struct(ref) else "function"
+            kind = "struct" if is_struct(ref) else "schema" if is_schema(ref) else "function"
             message = f"the imported {kind} `{name}` has the name of something else here"
             fix = "rename one; an import takes `as`"
             found.add(
