@@ -7,7 +7,7 @@ from reinpm.analysis.gate import Gate, in_manifest, too_many_programs
 from reinpm.analysis.parses import TOO_MANY_FILES
 from reinpm.analysis.program_files import MAX_FILES
 from reinpm.analysis.shipped import of_own_text, shipped_findings
-from reinpm.language.checker import cycles, layout, links, style
+from reinpm.language.checker import cycles, deprecated, layout, links, style
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.units import Unit
 from resolver import conflicts
@@ -43,7 +43,9 @@ def all_rules() -> list[Rule]:
     return sorted(CATALOGUE.values(), key=lambda each: (each.level, each.id))
 
 
-def audit(gate: Gate, programs: Sequence[Program | Copy]) -> list[Finding]:
+def audit(
+    gate: Gate, programs: Sequence[Program | Copy], *, deny_deprecated: bool = False
+) -> list[Finding]:
     """The findings for these programs and their closures, each once, in order of place."""
     files = {copy: functions_of(gate, copy) for copy in map(gate.copy_of, programs)}
     starts = [entry_of(copy) for copy in files]
@@ -58,6 +60,8 @@ def audit(gate: Gate, programs: Sequence[Program | Copy]) -> list[Finding]:
     if len(files) > 1 or not whole.too_large:
         found += _between_programs(gate, whole, files)
         found += _in_files(gate, whole, files)
+    if deny_deprecated:
+        found += _deprecated(gate, everything)
     distinct = {(f.path, f.line, f.column, f.fault): f for f in reversed(root_causes(found))}
     order = {copy.program.path: number for number, copy in enumerate(whole.copies)}
     return sorted(distinct.values(), key=lambda f: (order.get(f.root, 0), f.file, f.line, f.column))
@@ -132,6 +136,14 @@ def _style(unit: Unit) -> Diagnostics:
         links.references(unit, tuple(unused.ref for unused in unit.file.unused_imports), found)
         style.check(unit, unit.file, found)
     return found
+
+
+def _deprecated(gate: Gate, functions: list[ProgramFile]) -> Iterator[Finding]:
+    for function in functions:
+        if (unit := gate.loader.unit(function)) and unit.file:
+            with Diagnostics() as found:
+                deprecated.check(unit.file, found)
+            yield from (gate.loader.place(function, *each) for each in found)
 
 
 def _engine_range(wanted: str | None) -> Fault | None:

@@ -47,12 +47,14 @@ class Workspace:
     def copy_of(self, program: "Program | Copy") -> "Copy":
         return self.gate.copy_of(program)
 
-    def check(self, programs: "Sequence[Program | Copy]") -> "Report":
+    def check(
+        self, programs: "Sequence[Program | Copy]", *, deny_deprecated: bool = False
+    ) -> "Report":
         """Apply every rule to all the files of these programs, and to all that they reach."""
         from reinpm.analysis.audit import audit
         from reinpm.analysis.checking import Report
 
-        return Report.of(audit(self.review_gate, programs))
+        return Report.of(audit(self.review_gate, programs, deny_deprecated=deny_deprecated))
 
     def locate(self, cwd: str, word: str | None) -> "Program | Copy":
         """The program that a user's word means; with none, the one around `cwd`."""

@@ -50,6 +50,12 @@ def is_name(token: str) -> bool:
     return token.isidentifier() and token.isascii() and token not in KEYWORDS
 
 
+def as_name(word: str) -> str:
+    """The name that is closest to a word."""
+    plain = "".join(c if c.isascii() and c.isalnum() else "_" for c in word).strip("_")
+    return plain if is_name(plain) else f"step_{plain}".rstrip("_")
+
+
 def syntax_error(span: Span, message: str, *, expected: str, actual: str, fix: str) -> Unparsable:
     return Unparsable(span, Fault(SYNTAX_ERROR, message, expected=expected, actual=actual, fix=fix))
 
@@ -149,7 +155,7 @@ def text_as_tag(token: str) -> str | None:
 def pieces(text: Text, value_of: Callable[[Read], str]) -> list[str]:
     """The parts that a text is joined from: less its indent, with escapes and values put in."""
     first, *rest = text.raw.split("\n")
-    indent = min((_indent(line) for line in rest if line.strip()), default=0)
+    indent = shared_indent(rest)
     raw = "\n".join([first, *(line[indent:] for line in rest)])
     reads = iter(text.reads)
     parts, start = [], 0
@@ -160,8 +166,8 @@ def pieces(text: Text, value_of: Callable[[Read], str]) -> list[str]:
     return [*parts, raw[start:]]
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))
+def shared_indent(lines: list[str]) -> int:
+    return min((len(line) - len(line.lstrip(" \t")) for line in lines if line.strip()), default=0)
 
 
 def _escape(match: re.Match[str], escapes: dict[str, str], base: int) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reinpm.language.built_ins import BUILT_INS, SETUP, source_of
 from reinpm.language.lines import Lines
 from reinpm.language.parser import parse
+from reinpm.language.references import is_struct
 from reinpm.language.tree import (
     Braces,
     Broken,
@@ -59,6 +60,16 @@ class Unit:
 
     def follow(self, ref: Ref) -> "Unit | None":
         return self.targets.get((ref.program, ref.path))
+
+    def declared_name(self, ref: Ref) -> str | None:
+        """The name that a referenced file gives what it exports, if that is known."""
+        target = self.follow(ref)
+        if target and target.schema:
+            return target.schema.title
+        if target is None or not target.is_whole:
+            return None
+        exported = next(iter(target.structs.values()), None) if is_struct(ref) else target.function
+        return exported.name if exported else None
 
     def callee(self, call: Call) -> "Unit | None":
         if call.ref:

@@ -6,7 +6,7 @@ from reinpm.base.errors import listed
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.formats import RESPELLED, format_of
 from reinpm.language.references import is_schema
-from reinpm.language.tokens import NO_NUMBERS, NUMBER_TYPES, is_name
+from reinpm.language.tokens import NO_NUMBERS, NUMBER_TYPES, as_name, is_name
 from reinpm.language.tree import (
     STRUCT_SUFFIX,
     Braces,
@@ -80,14 +80,9 @@ def _path(name: str, found: Diagnostics) -> None:
     for segment in name.removesuffix(STRUCT_SUFFIX).split("/"):
         if not is_name(segment):
             expected = "letters, digits and `_`, and no keyword"
-            fix = f"rename it in snake_case, such as `{_as_name(segment)}`"
+            fix = f"rename it in snake_case, such as `{as_name(segment)}`"
             message = f"`{segment}` cannot be part of a function's path"
             found.add(PATH_INVALID, START, message, expected=expected, actual=segment, fix=fix)
-
-
-def _as_name(segment: str) -> str:
-    plain = "".join(c if c.isascii() and c.isalnum() else "_" for c in segment).strip("_")
-    return plain if is_name(plain) else f"step_{plain}".rstrip("_")
 
 
 def _struct_file(file: File, found: Diagnostics) -> None:

@@ -55,5 +55,6 @@ def _misplaced(unit: Unit, caller: Unit, entry: Unit, units: Mapping[str, Unit])
         "a move changes its answer keys",
         expected=f"{wanted}.rein",
         actual=f"{unit.name}.rein",
-        fix=f"move it to {wanted}.rein, and update the references to it and in it",
+        fix=f"run `rein mv {unit.name} {wanted}`, which also mends the references",
+        replacement=wanted,
     )

@@ -2,7 +2,7 @@
 
 from reinpm.language.built_ins import AGENT_SETUP, BUILT_INS
 from reinpm.language.diagnostics import Diagnostics
-from reinpm.language.references import is_schema, is_struct, is_type, leaves_root
+from reinpm.language.references import is_schema, is_type, leaves_root
 from reinpm.language.tree import File, Import, Ref
 from reinpm.language.units import Unit
 from resolver.findings import rule
@@ -97,7 +97,7 @@ def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
             about=ref,
         )
         return
-    declared = _declared(unit.follow(ref), ref)
+    declared = unit.declared_name(ref)
     if declared and imported.declared not in (None, declared):
         found.add(
             IMPORT_NAME,
@@ -107,13 +107,3 @@ def _import(unit: Unit, imported: Import, found: Diagnostics) -> None:
             actual=str(imported.declared),
             fix=f"write `import {{ {declared} as {imported.name} }} from {ref.written};`",
         )
-
-
-def _declared(target: Unit | None, ref: Ref) -> str | None:
-    """The name that a file gives what it exports, if that is known."""
-    if target and target.schema:
-        return target.schema.title
-    if target is None or not target.is_whole:
-        return None
-    exported = next(iter(target.structs.values()), None) if is_struct(ref) else target.function
-    return exported.name if exported else None

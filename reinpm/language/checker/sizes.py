@@ -1,5 +1,7 @@
 """Hold lines and functions to the sizes that the manifest allows."""
 
+import re
+
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.tree import File
 from resolver.findings import Span, rule
@@ -21,7 +23,7 @@ def check(file: File, max_length: int, max_lines: int, found: Diagnostics) -> No
                     f"this line has {len(line)} characters; the limit is {max_length}",
                     expected=f"at most {max_length} characters",
                     actual=f"{len(line)} characters",
-                    fix="break the line; a text or a doc comment may span lines",
+                    fix=_how_to_shorten(line, max_length),
                 )
     for function in file.functions:
         count = lines.text.count("\n", function.at, function.body.close) + 1
@@ -34,3 +36,16 @@ def check(file: File, max_length: int, max_lines: int, found: Diagnostics) -> No
                 actual=f"{count} lines",
                 fix="move a branch into a file of its own, and hand off to it",
             )
+
+
+def _how_to_shorten(line: str, limit: int) -> str:
+    """A line break inside a URL would become part of it."""
+    url = max(re.findall(r"(?<![^ ])[^ ]*://[^ ]+", line), key=len, default="")
+    if len(url) > limit:
+        return (
+            f'keep the URL whole: set "maxLineLength" to {len(line)} in rein.json, '
+            "or take the URL as an input"
+        )
+    if url:
+        return "keep the URL whole, on a line of its own; a text or a doc comment may span lines"
+    return "break the line; a text or a doc comment may span lines"

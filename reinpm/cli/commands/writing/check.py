@@ -1,14 +1,26 @@
-"""Check a program and all that it calls."""
+"""Check a program and all that it calls, and fix what can be fixed."""
 
 from reinpm.analysis.checking import Report
 from reinpm.api.operations.check import check
-from reinpm.cli.declared import prints
+from reinpm.cli import output
+from reinpm.cli.declared import Call, drives
 from reinpm.cli.reports import print_report
 
 
-@prints(
-    check, "rein check", "rein check --all --strict", exit_code=lambda report: not report.passed
-)
-def command(report: Report) -> None:
-    """With no PROGRAM, it is the one here. The exit code is 1 if it does not pass."""
-    print_report(report)
+@drives(check, "rein check", "rein check --fix", "rein check --all --strict")
+def command(call: Call[Report], as_json: bool) -> int:
+    """With no PROGRAM, it is the one here. Fetched programs are never fixed.
+
+    The exit code is 1 if it does not pass, or if --diff has anything to show.
+    """
+    report = call(edits=as_json)
+    diff = report.fixed.diff if report.fixed else None
+    if as_json:
+        output.emit(report)
+    elif report.fixed:
+        from reinpm.cli.rewrites import print_rewritten
+
+        print_rewritten(report.fixed, "fixed")
+    if not as_json and diff is None:
+        print_report(report)
+    return int(bool(diff) or not report.passed)

@@ -1,0 +1,447 @@
+"""Print a tree in the one style. Only blanks, quotes, brackets and separators change."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from reinpm.language.tokens import shared_indent
+from reinpm.language.tree import (
+    Argument,
+    Await,
+    Block,
+    Braces,
+    Call,
+    Comparison,
+    Condition,
+    Doc,
+    Field,
+    File,
+    Function,
+    If,
+    Import,
+    Item,
+    Logic,
+    Read,
+    Return,
+    Statement,
+    Struct,
+    Switch,
+    Tag,
+    Text,
+    Type,
+)
+from reinpm.language.wrapping import longest_word, wrapped
+from resolver.findings import Span, Spanned
+
+STEP = "  "
+
+Value = Text | Call | Read | Tag
+# What can be laid out by itself. Of a function or an `if`, that is its head.
+Part = Doc | Import | Field | Function | If | Await | Return
+
+
+def formatted(file: File, width: int) -> str:
+    """The text of a file that has no syntax error, with the line ends that it had."""
+    printer = _Printer(file, width, file.comments if "//" in file.lines.text else [])
+    printer.file()
+    return printer.result() + file.lines.newline if printer.out else ""
+
+
+def laid_out(file: File, part: Part, width: int, *, wrap: bool) -> str:
+    """One part that holds no `//` comment, for the place where it starts its line.
+
+    With `wrap`, long texts and doc comments are broken between words, which changes them.
+    """
+    printer = _Printer(file, width, [], wrap=wrap)
+    indent = file.lines.indent_at(part.at)
+    match part:
+        case Doc():
+            printer.doc(part, indent)
+        case Import():
+            printer.import_(part)
+        case Field():
+            printer.typed(indent, part.name, part.type, "")
+        case Function():
+            printer.function_head(part)
+        case If():
+            printer.if_head(part, indent)
+        case _:
+            printer.simple_statement(part, indent)
+    return printer.result().lstrip(" \t")
+
+
+def import_lines(names: str, path: str, width: int) -> list[str]:
+    """A named import. `path` is in its quotes."""
+    line = f"import {{ {names} }} from {path};"
+    return [line] if len(line) <= width else ["import {", STEP + names, f"}} from {path};"]
+
+
+class _Printer:
+    """Writes lines to `out`. Each comment is written once, before whatever follows it."""
+
+    def __init__(self, file: File, width: int, comments: list[Span], *, wrap: bool = False) -> None:
+        self.tree, self.source, self.width, self.wrap = file, file.lines.text, width, wrap
+        self.comments = comments[::-1]  # the next one is last
+        self.out: list[str] = []  # a text of several lines is one entry
+        self.done = 0  # how far into the source the output has come
+
+    def result(self) -> str:
+        return "\n".join(self.out).replace("\n", self.tree.lines.newline)
+
+    def file(self) -> None:
+        items: list[Item] = [*self.tree.imports, *self.tree.structs, *self.tree.functions]
+        for number, item in enumerate(sorted(items, key=lambda each: each.at)):
+            if isinstance(item, Import):
+                self.lead(item.at, "", up_to=item.end)
+                self.import_(item)
+            else:
+                self.documented(item.doc, item.at, "", apart=number > 0)
+                self.struct(item) if isinstance(item, Struct) else self.function(item)
+            self.trail(item.end)
+        self.comments_before(len(self.source), "")
+
+    def import_(self, imported: Import) -> None:
+        path = self.quoted(imported.ref)
+        if imported.declared is None:
+            self.out.append(f"import {imported.name} from {path};")
+            return
+        is_same = imported.declared == imported.name
+        names = imported.name if is_same else f"{imported.declared} as {imported.name}"
+        self.out += import_lines(names, path, self.width)
+
+    def struct(self, struct: Struct) -> None:
+        opening = self.token_after(struct.name_span.end)
+        self.comments_before(opening, "")
+        head = f"{'export default interface' if struct.exported else 'interface'} {struct.name} {{"
+        if not (struct.fields or self.has_comment(struct.end)):
+            self.out.append(head + "}")
+            return
+        self.out.append(head)
+        self.trail(opening + 1)
+        for field in struct.fields:
+            self.field(field, STEP, ";")
+        self.close(struct.end - 1, "", "}")
+
+    def field(self, field: Field, indent: str, separator: str) -> None:
+        self.documented(field.doc, field.at, indent)
+        self.comments_before(field.end, indent)
+        self.typed(indent, field.name, field.type, separator)
+        self.trail(field.end)
+
+    def typed(self, indent: str, name: str, type: Type, suffix: str) -> None:
+        line = f"{indent}{name}: {self.type(type)}{suffix}"
+        if len(line) <= self.width or type.kind != "union":
+            self.out.append(line)
+            return
+        self.out.append(f"{indent}{name}:")
+        self.out += (f"{indent}{STEP}| {self.quoted(tag)}" for tag in type.tags)
+        self.out[-1] += suffix
+
+    def type(self, type: Type) -> str:
+        if type.kind == "union":
+            return " | ".join(map(self.quoted, type.tags))
+        return self.source[type.at : type.end]
+
+    def function(self, function: Function) -> None:
+        self.function_head(function)
+        self.block(function.body, "")
+
+    def function_head(self, function: Function) -> None:
+        keyword = "async function" if function.is_async else "function"
+        head, parameter = f"export default {keyword} {function.name}(", function.parameter
+        if isinstance(parameter, Field):
+            line = f"{head}{parameter.name}: {self.type(parameter.type)}) {{"
+            if parameter.doc or len(line) > self.width or self.has_comment(function.body.at):
+                self.out.append(head)
+                self.done = (parameter.doc or parameter).at
+                self.field(parameter, STEP, ",")
+                self.close(function.body.at, "", ") {")
+            else:
+                self.out.append(line)
+            return
+        self.comments_before(function.body.at, "")
+        if not isinstance(parameter, Braces):
+            self.out.append(head + ") {")
+            return
+        names, tail = (
+            [read.name for read in parameter.names],
+            f"}}: {self.type(parameter.type)}) {{",
+        )
+        line = f"{head}{{ {', '.join(names)} {tail}"
+        if len(line) <= self.width:
+            self.out.append(line)
+        else:
+            self.out += head + "{", *(f"{STEP}{name}," for name in names), tail
+
+    def block(self, block: Block, indent: str) -> None:
+        """All that follows the line that ends in its `{`."""
+        self.trail(block.at + 1)
+        self.statements(block.statements, indent + STEP)
+        self.close(block.close, indent, "}")
+
+    def statements(self, statements: Sequence[Statement], indent: str) -> None:
+        after_if = False
+        for number, statement in enumerate(statements):
+            apart = after_if or (number > 0 and isinstance(statement, If))
+            after_if = isinstance(statement, If)
+            doc = statement.answer.doc if isinstance(statement, Await) else None
+            self.documented(doc, statement.at, indent, apart=apart)
+            if isinstance(statement, If):
+                self.if_head(statement, indent)
+                self.block(statement.body, indent)
+            elif isinstance(statement, Switch):
+                self.switch(statement, indent)
+            elif isinstance(statement, Await | Return):
+                self.simple_statement(statement, indent)
+            self.trail(statement.end)
+
+    def if_head(self, statement: If, indent: str) -> None:
+        self.comments_before(statement.body.at, indent)
+        line = f"{indent}if ({self.flat_condition(statement.condition)}) {{"
+        if len(line) <= self.width:
+            self.out.append(line)
+        else:
+            self.out.append(f"{indent}if (")
+            self.condition(statement.condition, indent + STEP)
+            self.out.append(f"{indent}) {{")
+
+    def condition(self, condition: Condition, indent: str) -> None:
+        """Each operand on a line of its own."""
+        if not isinstance(condition, Logic) or condition.operator == "!":
+            self.operand(condition, indent, "")
+            return
+        for operand in condition.operands[:-1]:
+            self.operand(operand, indent, f" {condition.operator}")
+        self.operand(condition.operands[-1], indent, "")
+
+    def operand(self, operand: Condition, indent: str, suffix: str) -> None:
+        line, marks = indent + self.flat_operand(operand) + suffix, ""
+        while isinstance(operand, Logic) and operand.operator == "!":
+            operand, marks = operand.operands[0], marks + "!"
+        if len(line) <= self.width or not isinstance(operand, Logic):
+            self.out.append(line)
+            return
+        self.out.append(f"{indent}{marks}(")
+        self.condition(operand, indent + STEP)
+        self.out.append(f"{indent}){suffix}")
+
+    def flat_condition(self, condition: Condition) -> str:
+        if isinstance(condition, Read):
+            return condition.written
+        if isinstance(condition, Comparison):
+            operator = "===" if condition.equal else "!=="
+            return f"{condition.read.written} {operator} {self.quoted(condition.tag)}"
+        if condition.operator != "!":
+            return f" {condition.operator} ".join(map(self.flat_operand, condition.operands))
+        (negated,) = condition.operands
+        if isinstance(negated, Comparison):
+            return f"!({self.flat_condition(negated)})"
+        return f"!{self.flat_operand(negated)}"
+
+    def flat_operand(self, operand: Condition) -> str:
+        is_chain = isinstance(operand, Logic) and operand.operator != "!"
+        return f"({self.flat_condition(operand)})" if is_chain else self.flat_condition(operand)
+
+    def switch(self, switch: Switch, indent: str) -> None:
+        opening = self.token_after(self.token_after(switch.read.end) + 1)
+        self.comments_before(opening, indent)
+        self.out.append(f"{indent}switch ({switch.read.written}) {{")
+        self.trail(opening + 1)
+        inner = indent + STEP
+        for labels, body in switch.cases:
+            is_braced = body.at < body.close < body.end
+            for label in labels:
+                opens = is_braced and label is labels[-1]
+                end = body.at + 1 if opens else self.token_after(label.end) + 1
+                self.lead(self.token_before(label.at), inner, up_to=end)
+                self.out.append(f"{inner}case {self.quoted(label)}:" + (" {" if opens else ""))
+                if not opens:
+                    self.trail(end)
+            if is_braced:
+                self.block(body, inner)
+                self.trail(body.end)
+            else:
+                self.statements(body.statements, inner + STEP)
+        self.close(switch.end - 1, indent, "}")
+
+    def simple_statement(self, statement: Await | Return, indent: str) -> None:
+        if isinstance(statement, Return):
+            self.value(indent, "return ", statement.value, ";", hanging=STEP)
+            return
+        answer, work = statement.answer, statement.work
+        opening = self.token_before(work.at)
+        is_request = self.source[opening] == "("
+        self.comments_before(opening, indent)
+        callee = "request" if is_request or isinstance(work, Text) else work.name
+        prefix = f"const {answer.name}: {self.type(answer.type)} = await "
+        if len(f"{indent}{prefix}{callee}(") > self.width:
+            self.typed(indent, f"const {answer.name}", answer.type, " =")
+            indent, prefix = indent + STEP, "await "
+        if is_request:
+            end = self.token_after(work.end)
+            end = end if self.source[end] == ")" else self.token_after(end + 1)
+            requested = [Argument(None, work, work.at)]
+            self.call(indent, prefix + "request", requested, Span(opening, end + 1), ";")
+        else:
+            self.value(indent, prefix, work, ";")
+
+    def value(self, indent: str, prefix: str, value: Value, suffix: str, hanging: str = "") -> None:
+        self.comments_before(value.at, indent)
+        if isinstance(value, Text):
+            self.text(indent + prefix, value, suffix, indent + hanging)
+        elif isinstance(value, Call) and (arguments := _arguments(value)):
+            opening = self.token_after(value.name_span.end)
+            self.call(indent, prefix + value.name, arguments, Span(opening, value.end), suffix)
+        else:
+            self.comments_before(value.end, indent)
+            self.out.append(f"{indent}{prefix}{self.flat(value)}{suffix}")
+
+    def call(
+        self, indent: str, head: str, arguments: list[Argument], brackets: Span, suffix: str
+    ) -> None:
+        """On one line if it fits, and else with each argument on its own."""
+        self.comments_before(brackets.at, indent)
+        line = f"{indent}{head}({self.flat_arguments(arguments)}){suffix}"
+        if len(line) <= self.width and "\n" not in line and not self.has_comment(brackets.end):
+            self.out.append(line)
+            return
+        self.out.append(f"{indent}{head}(")
+        self.trail(brackets.at + 1)
+        for argument in arguments:
+            self.value(indent + STEP, _named(argument), argument.value, ",")
+            if argument is arguments[-1]:
+                self.drop_overhang(",")
+            self.trail(argument.end)
+        self.close(brackets.end - 1, indent, f"){suffix}")
+
+    def flat(self, value: Value) -> str:
+        if isinstance(value, Text):
+            return f"`{value.raw}`"
+        if isinstance(value, Read):
+            return value.written
+        if isinstance(value, Tag):
+            return self.quoted(value)
+        if value.end == value.name_span.end:
+            return value.name
+        return f"{value.name}({self.flat_arguments(_arguments(value))})"
+
+    def flat_arguments(self, arguments: list[Argument]) -> str:
+        return ", ".join([_named(each) + self.flat(each.value) for each in arguments])
+
+    def text(self, start: str, text: Text, suffix: str, indent: str) -> None:
+        """Later lines lose the indent that they share, so that indent is free to change."""
+        first, *rest = text.raw.split("\n")
+        if not any(map(str.strip, rest)):  # with no words among them, they lose nothing
+            lines, indent = [first, *rest], "" if rest else indent
+        else:
+            shared = shared_indent(rest)
+            lines = [first, *(line[shared:] for line in rest)]
+        lines[-1] += f"`{suffix}"
+        if self.wrap:
+            indent = indent[: max(self.width - max(map(longest_word, lines)), 0)]
+            room = self.width - len(indent)
+            later = [each for line in lines[1:] for each in wrapped(line, room)]
+            lines = wrapped(lines[0], room, self.width - len(start) - 1) + later
+        widest = max(map(len, lines[1:]), default=0)
+        if widest <= self.width:
+            indent = indent[: self.width - widest]
+        later = [line and indent + line for line in lines[1:]]
+        self.out.append("\n".join([f"{start}`{lines[0]}", *later]))
+        self.drop_overhang(";")
+
+    def drop_overhang(self, mark: str) -> None:
+        """Leave out an optional mark that alone would make its line too long."""
+        last = self.out[-1]
+        if last.endswith(mark) and len(last.rpartition("\n")[2]) == self.width + 1:
+            self.out[-1] = last[:-1]
+
+    def quoted(self, tag: Spanned) -> str:
+        written = self.source[tag.at : tag.end]
+        is_plain = written[0] == "'" and '"' not in written and "\\" not in written
+        return f'"{written[1:-1]}"' if is_plain else written
+
+    def documented(self, doc: Doc | None, at: int, indent: str, *, apart: bool = False) -> None:
+        """All that stands above the node at an offset."""
+        self.lead(doc.at if doc else at, indent, apart=apart)
+        if doc:
+            self.doc(doc, indent)
+            self.trail(doc.end)
+            self.comments_before(at, indent, keep_blanks=False)
+            self.done = at
+
+    def doc(self, doc: Doc, indent: str) -> None:
+        first, *rest = (line.strip() for line in self.source[doc.at : doc.end].split("\n"))
+        lines = [indent + first]
+        lines += (line and f"{indent}{' ' if line[0] == '*' else '   '}{line}" for line in rest)
+        # Its text alone, under a margin of stars, says the same and may take less room.
+        if max(map(len, lines)) > self.width and doc.text and not doc.tags:
+            room, said = self.width - len(f"{indent} * "), doc.text.split("\n")
+            if self.wrap:
+                said = [each for line in said for each in wrapped(line, room)]
+            if max(map(len, said)) <= room:
+                starred = (f"{indent} * {line}".rstrip() for line in said)
+                lines = [f"{indent}/**", *starred, f"{indent} */"]
+        self.out.append("\n".join(lines))
+
+    def lead(self, at: int, indent: str, *, apart: bool = False, up_to: int = 0) -> None:
+        """The comments and the blank line above a node, and those within it `up_to` an offset."""
+        if apart:
+            self.out.append("")
+        self.comments_before(at, indent)
+        self.blank_as_before(at)
+        self.comments_before(up_to, indent, keep_blanks=False)
+
+    def comments_before(self, at: int, indent: str, *, keep_blanks: bool = True) -> None:
+        while self.has_comment(at):
+            comment = self.comments.pop()
+            if keep_blanks:
+                self.blank_as_before(comment.at)
+            self.out.append(indent + self.source[comment.at : comment.end].rstrip())
+            self.done = comment.end
+
+    def has_comment(self, before: int) -> bool:
+        return bool(self.comments) and self.comments[-1].at < before
+
+    def blank_as_before(self, at: int) -> None:
+        """Keep one blank line above an offset, but not at the start of a file or a block."""
+        gap = self.source[self.done : at]
+        is_blank = gap.count("\n", len(gap.rstrip())) > 1
+        if is_blank and self.out and self.out[-1] and not self.opens(self.out[-1]):
+            self.out.append("")
+        self.done = at
+
+    def opens(self, line: str) -> bool:
+        return line.endswith(("{", "(", ":")) and "//" not in line
+
+    def trail(self, end: int) -> None:
+        """Note that the source is written up to `end`, and add the comment that ends its line."""
+        self.done = end
+        if not self.comments or self.source[end : self.comments[-1].at].strip(" \t;,"):
+            return
+        comment = self.comments.pop()
+        remark, last = self.source[comment.at : comment.end].rstrip(), self.out[-1]
+        self.done = max(end, comment.end)
+        code = last.lstrip()
+        if len(last.rpartition("\n")[2]) + 1 + len(remark) <= self.width or code[0] in ")}":
+            self.out[-1] = f"{last} {remark}"
+        else:
+            self.out.insert(-1, last[: len(last) - len(code)] + remark)
+
+    def close(self, at: int, indent: str, mark: str) -> None:
+        self.comments_before(at, indent + STEP)
+        self.out.append(indent + mark)
+
+    def token_after(self, offset: int) -> int:
+        starts = self.tree.tokens.starts
+        return starts[bisect_left(starts, offset)]
+
+    def token_before(self, offset: int) -> int:
+        starts = self.tree.tokens.starts
+        return starts[bisect_left(starts, offset) - 1]
+
+
+def _arguments(call: Call) -> list[Argument]:
+    return sorted([*call.arguments.values(), *call.strays], key=lambda argument: argument.at)
+
+
+def _named(argument: Argument) -> str:
+    return f"{argument.name}=" if argument.name else ""
