@@ -10,7 +10,7 @@ from resolver.closure import entry_of
 from scopes.catalog import Program
 from scopes.files import Unreadable
 
-_NO_PARAMETER = re.compile(r"^export default (?:async )?function \w+\(\)", re.MULTILINE)
+_HEAD = re.compile(r"^export default (?:async )?function \w+\((.*?)\) \{", re.MULTILINE | re.DOTALL)
 
 
 def inputs_of(workspace: Workspace, program: Program) -> dict[str, str]:
@@ -22,13 +22,17 @@ def inputs_of(workspace: Workspace, program: Program) -> dict[str, str]:
         text = read_source(entry.copy, entry.name, workspace.unsaved)
     except Unreadable:
         return {}
-    if text is None or _NO_PARAMETER.search(text):
+    head = _HEAD.search(text or "")
+    if text is None or (head and not head[1]):
         return {}
+    from reinpm.language.lines import Lines
+    from reinpm.language.parser import parse
     from reinpm.language.units import Unit
 
-    parsed = workspace.parses.parsed(entry)
-    unit: Unit | None = Unit(entry.name, parsed.file if parsed else None, None)
-    if unit and unit.function and unit.parameters is None:  # they are a struct of another file
+    # The body is most of a file, and says nothing of the inputs.
+    file = parse(Lines(text[: head.end()] + "}" if head else text), entry.name)
+    unit: Unit | None = Unit(entry.name, file, None)
+    if file.errors or (unit and unit.parameters is None):  # such as for a struct of another file
         unit = workspace.gate.examine(program).entry
     return {name: field.description for name, field in unit.inputs.items()} if unit else {}
 

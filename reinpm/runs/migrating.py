@@ -1,6 +1,8 @@
 """Turn a run of format 1 into a journal, by giving its answers again."""
 
 from functools import partial
+from hashlib import sha256
+from zlib import crc32
 
 from reinpm.base.errors import ReinError
 from reinpm.runs import old_format
@@ -10,6 +12,8 @@ from reinpm.runs.reviving import kept_program, revive
 from reinpm.runs.run import Run
 from reinpm.runs.store import Store, unknown
 from reinpm.system.durable import remove_durably
+from reinpm.system.saving import saved_bytes
+from resolver.binding import Copy
 from scopes.walks import reachable
 
 
@@ -20,12 +24,23 @@ def migrate(store: Store, id: str) -> None:
     if old is None:
         raise unknown(id)
     bundle = store.bundle_path(old.bundle)
-    copies = reachable(
-        [kept_program(bundle)], lambda copy: filter(None, (b.copy for b in copy.bindings.values()))
+    data = saved_bytes(bundle) or b""
+    if sha256(data).hexdigest() != old.bundle:
+        raise damaged(bundle)
+    copies = reachable([kept_program(bundle, crc32(data))], _bound)
+    head = Head(
+        name=old.name,
+        project=old.project,
+        started=old.started,
+        entry=None,
+        digest=None,
+        bundle=old.bundle,
+        checksum=crc32(data),
+        inputs=old.inputs,
+        programs=list(map(described, copies)),
     )
-    programs = list(map(described, copies))
-    head = Head(old.name, old.project, old.started, None, None, old.bundle, old.inputs, programs)
-    run = Run(id, Journal(head, []), partial(revive, bundle, None), store.folder, path)
+    entry = partial(revive, bundle, head.checksum, None)
+    run = Run(id, Journal(head, []), entry, store.folder, path)
     try:
         run.begin(old.started)
         for key, value in old.answers.items():
@@ -34,3 +49,7 @@ def migrate(store: Store, id: str) -> None:
         raise damaged(path) from None
     store.create(id, Journal(head, run.moves))
     remove_durably(path)
+
+
+def _bound(copy: Copy) -> list[Copy]:
+    return [binding.copy for binding in copy.bindings.values() if binding.copy]

@@ -1,7 +1,6 @@
 """A run of format 1: one JSON file, which holds only the answers so far."""
 
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from reinpm.system.state import Format, restored
@@ -23,4 +22,4 @@ _FORMAT = Format("run", 1, partial(restored, OldRun), "stop the run, and start i
 
 def read(path: str) -> OldRun | None:
     """None if there is no such file."""
-    return _FORMAT.read(Path(path))
+    return _FORMAT.read(path)

@@ -1,9 +1,8 @@
 """Bring back the texts that a run started with. They passed the gate then, and are unchanged."""
 
-import os
 from functools import lru_cache
-from hashlib import sha256
 from typing import Any
+from zlib import crc32
 
 from reinpm.analysis.bundles import read_bundle
 from reinpm.analysis.loader import Loader
@@ -16,19 +15,19 @@ from resolver.closure import ProgramFile, Walker, entry_of
 from scopes.catalog import Catalog
 
 
-def kept_program(path: str) -> Copy:
-    """The first program of a bundle that is named by its SHA-256."""
+def kept_program(path: str, checksum: int) -> Copy:
+    """The first program of a bundle in the store."""
     data = saved_bytes(path) or b""
-    if f"{sha256(data).hexdigest()}.rein" != os.path.basename(path):
+    if crc32(data) != checksum:
         raise damaged(path)
     return read_bundle(data.decode(errors="surrogateescape"), path)
 
 
 # A bundle is named by its content, so what is remembered of it cannot go stale.
 @lru_cache(maxsize=128)
-def revive(path: str, entry: str | None) -> Unit:
+def revive(path: str, checksum: int, entry: str | None) -> Unit:
     """The function at which a run starts. Another is parsed only once the run comes to it."""
-    copy = kept_program(path)
+    copy = kept_program(path, checksum)
     return _Linker(path).unit(ProgramFile(copy, entry) if entry else entry_of(copy))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, explained
@@ -64,6 +65,7 @@ class Runs:
             entry=entry,
             digest=runnable.digest,
             bundle=snapshot.bundle_name,
+            checksum=crc32(snapshot.bundle),
             inputs=dict(inputs),
             programs=snapshot.programs,
         )
@@ -164,7 +166,8 @@ class Runs:
             migrate(store, id)
         data = journal.whole_lines(saved_bytes(path) or b"")
         read = journal.read_journal(data, path)
-        entry = partial(revive, store.bundle_path(read.head.bundle), read.head.entry)
+        head = read.head
+        entry = partial(revive, store.bundle_path(head.bundle), head.checksum, head.entry)
         return _Open(Run(id, read, entry, store.folder, path), len(data), None)
 
 

@@ -16,7 +16,7 @@ from reinpm.runs import journal, old_format
 from reinpm.runs.journal import Head, Journal, Move, RunRow, UnreadableRun
 from reinpm.system.durable import flush, make_folders, remove_durably, write_durably
 from reinpm.system.saving import saved_bytes
-from reinpm.system.state import locked, state_folder
+from reinpm.system.state import locked, state_path
 from scopes.locations import repository_root
 
 # No vowels, so that no id spells a word, and nothing that reads as another character.
@@ -29,14 +29,13 @@ class Store:
 
     def __init__(self, cwd: str) -> None:
         self.project = repository_root(cwd) or cwd
-        self._folder = state_folder("runs")
-        self.folder = str(self._folder)
+        self.folder = state_path("runs")
         self.journals = f"{self.folder}/journals"
         self.marks = f"{self.folder}/waiting"
 
     def locked(self) -> AbstractContextManager[None]:
         """Whatever changes a run holds this."""
-        return locked(self._folder)
+        return locked(self.folder)
 
     def path(self, run: str) -> str:
         if not re.fullmatch("[0-9a-z]{1,16}", run):

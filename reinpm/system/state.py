@@ -1,13 +1,12 @@
 """Keep private files in the user's state folder: whole, versioned, and one writer at a time."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from types import UnionType
-from typing import Any, Generic, NamedTuple, TypeVar, get_origin
-
-from platformdirs import user_state_path
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_origin
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, newer_format
@@ -16,16 +15,31 @@ from reinpm.base.text import to_json
 from reinpm.system.durable import make_folders, write_durably
 from reinpm.system.locking import folder_lock
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 T = TypeVar("T")
 
 
-def state_folder(name: str) -> Path:
+def state_path(name: str) -> str:
     """One of rein's folders of state. It is there once it has been `locked`."""
-    return user_state_path("rein") / name
+    if sys.platform == "linux":  # where platformdirs would take a fifth of an answer's time to load
+        base = os.environ.get("XDG_STATE_HOME", "")
+        base = base if os.path.isabs(base) else os.path.expanduser("~/.local/state")
+        return os.path.join(base, "rein", name)
+    from platformdirs import user_state_dir
+
+    return f"{user_state_dir('rein')}/{name}"
+
+
+def state_folder(name: str) -> "Path":
+    from pathlib import Path
+
+    return Path(state_path(name))
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: "Path | str") -> Iterator[None]:
     """Keep other threads and processes out of a folder, which is made private if it is new."""
     try:
         make_folders(str(folder), 0o700)
@@ -38,7 +52,7 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: "Path | str", data: bytes) -> None:
     """Replace a private file in a `locked` folder. It is on the disk when this returns."""
     write_durably(str(path), data, 0o600)
 
@@ -51,13 +65,14 @@ class Format(NamedTuple, Generic[T]):
     parse: Callable[[dict[str, Any]], T]
     remedy: str
 
-    def write(self, path: Path, fields: Mapping[str, Any]) -> None:
+    def write(self, path: "Path | str", fields: Mapping[str, Any]) -> None:
         write_whole(path, f"{to_json({'version': self.version, **fields})}\n".encode())
 
-    def read(self, path: Path) -> T | None:
+    def read(self, path: "Path | str") -> T | None:
         """None if there is no such file."""
         try:
-            fields = json.loads(path.read_bytes())
+            with open(path, "rb") as file:
+                fields = json.load(file)
             version = fields.pop("version")
             if version > self.version:
                 raise newer_format(f"{path} is a {self.kind}", version, self.version)
@@ -67,7 +82,7 @@ class Format(NamedTuple, Generic[T]):
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise self.damaged(path) from None
 
-    def damaged(self, path: Path) -> ReinError:
+    def damaged(self, path: "Path | str") -> ReinError:
         return ReinError(codes.FILE_DAMAGED, f"the {self.kind} in {path} is damaged", self.remedy)
 
 

@@ -127,6 +127,8 @@ class Codex(Agent):
             "model": "scripted",  # a real model's name would hide the tools behind a search
             "model_provider": "scripted",
             "check_for_update_on_startup": False,
+            # The throwaway home is in /tmp, where the sandbox would let anything be written.
+            "sandbox_workspace_write": {"exclude_slash_tmp": True},
             "model_providers": {"scripted": provider},
             "analytics": {"enabled": False},
             "feedback": {"enabled": False},

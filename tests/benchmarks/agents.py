@@ -15,7 +15,6 @@ from tests.world.samples import SHIP, SHIPPING, VERSION
 
 RUNS = 1000
 SIZES = (10, 200, 2000)
-START = json.dumps({"hook_event_name": "SessionStart"})
 
 TOOLS = {
     "rein_programs": {},
@@ -76,17 +75,6 @@ def catalog(world, size):
         world.write(world.scope / name, program(name, description=f"Do part {number} of the work."))
 
 
-def hook(world):
-    catalog(world, 200)
-    pairs = [
-        (milliseconds(world.rein, "hook", input=START), milliseconds(world.rein, "list", "-l"))
-        for _ in range(40)
-    ]
-    hooked, listed = map(statistics.median, zip(*pairs, strict=True))
-    print_head("`rein hook`, 200 programs", "`list -l`", "Ratio", "Target")
-    print_row(f"{hooked:.0f} ms", f"{listed:.0f} ms", f"{hooked / listed:.2f}", "1.5")
-
-
 def calls(world, size):
     """The time of each tool, shell verb and quest move."""
     catalog(world, size)
@@ -116,8 +104,6 @@ def report(world):
     print_head("1,000 live runs of", "`rein_answer`", "`rein_list`", "The host's memory")
     apart(live_runs, 1)
     apart(live_runs, RUNS)
-    print()
-    apart(hook)
     columns = [apart(calls, size) for size in SIZES]
     print()
     print_head("Call", *(f"{size:,} programs" for size in SIZES))
