@@ -11,7 +11,6 @@ from resolver.identity import Source, identify, source_of
 from resolver.versions import satisfies
 from scopes.catalog import Catalog, Program, installed_at
 from scopes.manifest import unscoped
-from scopes.receipt import drifted_programs
 
 _ECHOES = ("function-missing", "import-inside-program")
 
@@ -81,10 +80,10 @@ class Copy:
             return True
         return self.source is not None and self.source.kind != "link"
 
-    @cached_property
-    def drifted(self) -> frozenset[str]:
-        """The bindings that it has changed since they were fetched into its own folder."""
-        return frozenset() if self.fetched else drifted_programs(self.place)
+    @property
+    def project(self) -> str:
+        """The pnpm project that holds the programs that this one binds."""
+        return self.place.rpartition(_PNPM_FOLDER)[0] or self.place
 
     @property
     def modules(self) -> str:
@@ -159,9 +158,10 @@ class Binder:
         wanted = caller.source_for(name, spec)
         if name == caller.program.manifest.name:
             return Binding(None, self_binding(name), wanted)
-        path = self._real_path(f"{caller.modules}/{name}")
+        view, link = self.catalog.views[caller.project], f"{caller.modules}/{name}"
+        path = self._real_path(view.switched(link) or link)
         own = installed_at(path, name, caller.program.scope, spec)
-        if not own.absent and name in caller.drifted:
+        if not (own.absent or caller.fetched) and name in view.drifted:
             return Binding(None, _drifted(name, caller.program, name), wanted)
         if not own.absent:
             copy = self.copy_of(own)

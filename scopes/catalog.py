@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from scopes.files import Unreadable, read_object
+from scopes.journal import View, Views
 from scopes.links import check_link
-from scopes.locations import Scope, machine_scopes, project_scopes, scope_at
+from scopes.locations import Scope, machine_scopes, project_scopes
 from scopes.manifest import (
     Manifest,
-    bindings_in,
     holds_flow_files,
     read_manifest,
     read_skill,
     unscoped,
 )
-from scopes.receipt import drifted_programs, installed_programs
+from scopes.receipt import specs_of
 from scopes.skill import SKILL_FILE
 
 T = TypeVar("T")
@@ -71,8 +71,9 @@ def installed_at(
 class ScopeContents:
     """The programs of one scope, each read when first asked for."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, views: Views | None = None) -> None:
         self.scope = scope
+        self._views = Views() if views is None else views
         self.fault: Unreadable | None = None
         self._folders: dict[str, Program | None] = {}
         self._installed: dict[str, Program | None] = {}
@@ -98,13 +99,19 @@ class ScopeContents:
             self._installed[name] = self._read_installed(name) if name in self.specs else None
         return self._installed[name]
 
+    def path_of(self, name: str) -> str:
+        """Where the files of an installed name are to be read."""
+        switched = self._view.switched(f"{self._view.folder}/node_modules/{name}")
+        return switched or f"{self.scope.npm}/node_modules/{name}"
+
     @cached_property
     def specs(self) -> Mapping[str, str]:
         """The source spec of each installed name."""
         path = f"{self.scope.npm}/package.json"
         try:
             check_link(path)
-            return bindings_in(read_object(path) or {}, "dependencies", path)
+            is_live = self._view.manifest == f"{self._view.folder}/package.json"
+            return specs_of(read_object(path if is_live else self._view.manifest) or {}, path)
         except Unreadable as fault:
             from scopes.salvage import dependencies_written
 
@@ -113,10 +120,10 @@ class ScopeContents:
             names = _names_in(f"{self.scope.npm}/node_modules")
             return dict.fromkeys([*names, *dependencies_written(path)], "")
 
-    @cached_property
+    @property
     def drifted(self) -> frozenset[str]:
         """The installed names that the scope's committed files have moved away from."""
-        return drifted_programs(self.scope.npm)
+        return self._view.drifted
 
     @cached_property
     def doubts(self) -> Mapping[str, Program]:
@@ -139,12 +146,8 @@ class ScopeContents:
         return {program.name: program for program in programs}
 
     @cached_property
-    def _base(self) -> str:
-        return os.path.realpath(self.scope.npm)
-
-    @cached_property
-    def _receipted(self) -> frozenset[str]:
-        return installed_programs(self.scope)
+    def _view(self) -> View:
+        return self._views[os.path.realpath(self.scope.npm)]
 
     def _folder(self, folder: str) -> Program | None:
         if folder not in self._folders:
@@ -152,20 +155,23 @@ class ScopeContents:
         return self._folders[folder]
 
     def _read_installed(self, name: str) -> Program | None:
-        path = f"{self.scope.npm}/node_modules/{name}"
+        path, base = self.path_of(name), self._view.folder
         if self.fault:
-            return Program(name, path, Manifest(fault=self.fault), self.scope, "", self._base)
-        program = installed_at(path, name, self.scope, self.specs[name], self._base)
+            return Program(name, path, Manifest(fault=self.fault), self.scope, "", base)
+        program = installed_at(path, name, self.scope, self.specs[name], base)
         # A package with no entry is some other npm package, unless it was installed with one.
-        foreign = program.absent and os.path.isdir(path) and name not in self._receipted
+        foreign = program.absent and os.path.isdir(path) and name not in self._view.programs
         return None if foreign else program
 
 
 class Catalog:
     """The programs of several scopes, closest first."""
 
-    def __init__(self, scopes: Sequence[Scope], skipped: Sequence[str] = ()) -> None:
-        self.scopes = {scope: ScopeContents(scope) for scope in scopes}
+    def __init__(
+        self, scopes: Sequence[Scope], skipped: Sequence[str] = (), views: Views | None = None
+    ) -> None:
+        self.views = Views() if views is None else views
+        self.scopes = {scope: ScopeContents(scope, self.views) for scope in scopes}
         self._skipped = skipped
 
     def find(self, name: str, start: Scope | None = None) -> Program | None:
@@ -208,36 +214,20 @@ def catalog_from(cwd: str) -> Catalog:
 
 
 def read_whole(cwd: str, read: Callable[[Catalog], T]) -> T:
-    """Call `read` on the catalog, again if a scope was swapped meanwhile.
+    """Call `read` on the catalog, again if a change to what it read came meanwhile.
 
     This is how a reader never sees a mix of two states, though it takes no lock.
     """
     while True:
         catalog = catalog_from(cwd)
-        before = [_generation(scope) for scope in catalog.scopes]
         try:
             result = read(catalog)
         except Exception:
-            if _unchanged(catalog, before):
+            if catalog.views.are_current():
                 raise
         else:
-            if _unchanged(catalog, before):
+            if catalog.views.are_current():
                 return result
-
-
-def _generation(scope: Scope) -> tuple[int, int] | None:
-    try:
-        status = os.stat(scope.npm)
-    except OSError:
-        return None
-    return status.st_ino, status.st_ctime_ns
-
-
-def _unchanged(catalog: Catalog, before: list[tuple[int, int] | None]) -> bool:
-    return all(
-        scope_at(scope.kind, scope.path) == scope and _generation(scope) == generation
-        for scope, generation in zip(catalog.scopes, before, strict=True)
-    )
 
 
 def _names_in(folder: str) -> list[str]:

@@ -95,3 +95,16 @@ def object_in(data: bytes) -> dict[str, Any]:
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Both are absolute and normal."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_real(path: str) -> bool:
+    """Whether an absolute, normal path is reached through no link."""
+    return os.path.realpath(path) == path
+
+
+def listing(folder: str) -> list[str]:
+    """The names in a folder; none if it is not there."""
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []

@@ -9,13 +9,9 @@ from scopes.files import is_inside
 
 ScopeKind = Literal["project", "user", "system"]
 
-# Where a file system cannot swap two folders at once, the old `npm/` has this name until the
-# new one is in place.
-RETIRED_NPM = ".npm-retired"
-
 
 class Scope(NamedTuple):
-    """A folder of programs. `npm` is its pnpm project, which may be a staged one."""
+    """A folder of programs. `npm` is its pnpm project."""
 
     kind: ScopeKind
     path: str
@@ -24,9 +20,7 @@ class Scope(NamedTuple):
 
 def scope_at(kind: ScopeKind, path: str) -> Scope:
     """The scope in a folder, which need not exist."""
-    npm, retired = f"{path}/npm", f"{path}/{RETIRED_NPM}"
-    mid_swap = not os.path.lexists(npm) and os.path.isdir(retired)
-    return Scope(kind, path, retired if mid_swap else npm)
+    return Scope(kind, path, f"{path}/npm")
 
 
 def config_folder() -> str:

@@ -277,13 +277,29 @@ class Lock:
         roots = {name: self.roots[name] for name in names if name in self.roots}
         return self._keeping(roots, self.closure(roots))
 
-    def seed(self, names: Collection[str]) -> "Lock":
-        """As `only`, and the registry's packages of other names too, for pnpm to prefer."""
-        part = self.only(names)
-        others = {key: body for key, body in self._packages.items() if ":" not in key}
-        unbound = dict.fromkeys(others.keys() - part._packages.keys(), " {}")
-        packages, snapshots = {**others, **part._packages}, {**unbound, **part._snapshots}
-        return Lock(part.roots, packages, snapshots, self.header)
+    def seed(self, names: Iterable[str], less: Collection[str]) -> "Lock":
+        """What pnpm starts from to resolve some names again, and the names in `less` anew.
+
+        It has the registry's packages of all other names too, which pnpm then prefers.
+        """
+
+        def own_needs(key: str) -> list[str]:
+            peers = _peers(self._packages.get(self.less_peers(key), ""))
+            return [bound for name, bound in self.bindings(key).items() if name not in peers]
+
+        def own_closure(names: Iterable[str]) -> list[str]:
+            return list(reachable(filter(None, map(self.key_of, names)), own_needs))
+
+        roots = {name: self.roots[name] for name in names if name in self.roots}
+        part = self._keeping(roots, own_closure(roots))
+        others = {key for key in self._packages if ":" not in key}
+        if others and not self.roots.keys().isdisjoint(less):
+            others &= {self.less_peers(key) for key in own_closure(self.roots.keys() - {*less})}
+        others -= part._packages.keys()
+        packages = {**part._packages, **{key: self._packages[key] for key in others}}
+        return Lock(
+            roots, packages, {**part._snapshots, **dict.fromkeys(others, " {}")}, self.header
+        )
 
     def without(self, keys: Collection[str]) -> "Lock":
         """Less some packages and the bindings to them, so that pnpm resolves those anew."""

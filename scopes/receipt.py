@@ -1,4 +1,4 @@
-"""The receipt that `rein` leaves in a scope: what it installed, and from which files.
+"""The receipt that `rein` leaves in a pnpm project: what it installed, and from which files.
 
 It holds copies of the two committed files, so that a run learns that nothing has drifted by
 comparing bytes, with no hashing and no YAML.
@@ -6,18 +6,25 @@ comparing bytes, with no hashing and no YAML.
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from scopes.files import Unreadable, object_in
-from scopes.locations import Scope
 from scopes.manifest import bindings_in
 
 FORMAT_VERSION = 1
 RECEIPT = "node_modules/.rein"
 COMMITTED = ("package.json", "pnpm-lock.yaml")
+RECEIPT_FILES = (*COMMITTED, "packages.json", "receipt.json")
 
 Files = Mapping[str, str]  # a path inside a package, and the fingerprint of what is there
+
+
+class Committed(NamedTuple):
+    """The two files of a project that are committed. One that is not there is empty."""
+
+    manifest: bytes
+    lock: bytes
 
 
 class Receipt(NamedTuple):
@@ -28,36 +35,57 @@ class Receipt(NamedTuple):
     files: Mapping[str, Files]  # each package's folder, and its files as they were fetched
 
 
-def installed_programs(scope: Scope) -> frozenset[str]:
-    """The names that were programs when `rein` last changed the scope; none without a receipt."""
-    names = _object(f"{scope.npm}/{RECEIPT}/receipt.json").get("programs")
+def programs_in(receipt: str) -> frozenset[str]:
+    """The names of the programs, from a receipt's folder."""
+    names = _object(f"{receipt}/receipt.json").get("programs")
     return frozenset(map(str, names) if isinstance(names, list) else ())
 
 
-def drifted_programs(project: str) -> frozenset[str]:
-    """The names whose copies in a pnpm project are not what its committed files now name."""
-    then, now = committed_files(f"{project}/{RECEIPT}"), committed_files(project)
+def drifted_between(then: Committed, now: Committed) -> frozenset[str]:
+    """The names that were installed from one pair of files, and that another pair has moved."""
     if then == now or not all(then):
         return frozenset()
     from scopes.lockfile import Lock
 
-    old_specs, new_specs = (specs_in(m, "devDependencies") | specs_in(m) for m, _ in (then, now))
+    old_specs, new_specs = specs_in(then.manifest), specs_in(now.manifest)
     drifted = {name for name, spec in old_specs.items() if new_specs.get(name) != spec}
     try:
-        return frozenset(drifted | Lock.parse(now[1]).moved_since(Lock.parse(then[1])))
+        return frozenset(drifted | Lock.parse(now.lock).moved_since(Lock.parse(then.lock)))
     except ValueError:
         return frozenset(old_specs)
 
 
-def committed_files(folder: str) -> list[bytes]:
-    """The `package.json` and lock file in a folder, whatever their line ends; empty if absent."""
-    return [_bytes(f"{folder}/{name}").replace(b"\r\n", b"\n") for name in COMMITTED]
+def committed_files(folder: str) -> Committed:
+    """The `package.json` and lock file in a folder."""
+    return Committed(*(committed_file(f"{folder}/{name}") for name in COMMITTED))
 
 
-def specs_in(manifest: bytes, key: str = "dependencies") -> dict[str, str]:
-    """The dependencies in the bytes of a `package.json`; none if they cannot be read."""
+def committed_file(path: str) -> bytes:
+    """A file's bytes, whatever line ends git gave it."""
+    data = file_bytes(path)
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
+
+
+def file_bytes(path: str) -> bytes:
+    """Empty if it cannot be read."""
     try:
-        return dict(bindings_in(object_in(manifest), key, ""))
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+            # By its size: a link to a device must not be read without end.
+            return file.read(os.fstat(file.fileno()).st_size) or b""
+    except OSError:
+        return b""
+
+
+def specs_of(manifest: Mapping[str, Any], path: str = "") -> dict[str, str]:
+    """The names that a project installs: its dependencies, and its dev dependencies too."""
+    dev = bindings_in(manifest, "devDependencies", path)
+    return {**dev, **bindings_in(manifest, "dependencies", path)}
+
+
+def specs_in(manifest: bytes) -> dict[str, str]:
+    """As `specs_of`, from the bytes of a `package.json`; none if they cannot be read."""
+    try:
+        return specs_of(object_in(manifest))
     except Unreadable:
         return {}
 
@@ -72,41 +100,41 @@ def read_receipt(project: str) -> Receipt | None:
     packages = _object(f"{project}/{RECEIPT}/packages.json")
     try:
         receipt = Receipt(frozenset(summary["programs"]), packages["links"], packages["files"])
-        return receipt if _stays_inside(receipt) else None
+        return receipt if _is_sound(receipt) else None
     except (KeyError, TypeError, AttributeError):
         return None
 
 
-def receipt_files(project: str, receipt: Receipt) -> dict[str, bytes]:
-    """The files that make up a receipt for a project as it is now, in the order to write them."""
+def receipt_files(committed: Committed, receipt: Receipt) -> dict[str, bytes]:
+    """The files that make up a receipt."""
     packages = {"links": receipt.links, "files": receipt.files}
     summary = {"version": FORMAT_VERSION, "programs": sorted(receipt.programs)}
-    return {
-        **dict(zip(COMMITTED, committed_files(project), strict=True)),
-        "packages.json": json.dumps(packages).encode(),
-        "receipt.json": json.dumps(summary).encode(),
-    }
+    contents = *committed, json.dumps(packages).encode(), json.dumps(summary).encode()
+    return dict(zip(RECEIPT_FILES, contents, strict=True))
 
 
-def _stays_inside(receipt: Receipt) -> bool:
+def modules_of(folder: str) -> str:
+    """Where the dependencies of a package, or of the project, are linked."""
+    return folder.rpartition("node_modules/")[0] + "node_modules"
+
+
+def stay_inside(paths: Collection[str]) -> bool:
+    """Whether paths, read from a project, all lie in its `node_modules`."""
+    return not _climbs(paths) and all(path.startswith("node_modules/") for path in paths)
+
+
+def _is_sound(receipt: Receipt) -> bool:
     """A repository can commit a receipt, and a change removes the folders that one names."""
     linked = [folder for links in receipt.links.values() for folder in links.values()]
-    folders = [*receipt.files, *linked]
-    inner = [
-        path for each in (*receipt.files.values(), *receipt.links.values()) for path in {**each}
-    ]
-    climbs = "/../" in f"/{'/'.join([*folders, *inner])}/"
-    return "" in receipt.links and not climbs and all(f[:13] == "node_modules/" for f in folders)
+    folders = [*receipt.files, *filter(None, receipt.links), *linked]
+    tables = *receipt.files.values(), *receipt.links.values()
+    inner = [path for table in tables for path in {**table}]
+    return "" in receipt.links and stay_inside(folders) and not _climbs(inner)
 
 
-def _bytes(path: str) -> bytes:
-    try:
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-            # By its size: a link to a device must not be read without end.
-            return file.read(os.fstat(file.fileno()).st_size) or b""
-    except OSError:
-        return b""
+def _climbs(paths: Collection[str]) -> bool:
+    return "/../" in f"/{'/'.join(paths)}/"
 
 
 def _object(path: str) -> dict[str, Any]:
-    return object_in(_bytes(path))
+    return object_in(file_bytes(path))

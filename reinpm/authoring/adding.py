@@ -1,30 +1,30 @@
 """Add and remove the bindings of the program in the working directory, and fetch them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.workspace import Workspace, without_scopes
-from reinpm.authoring.package import program_here, read_package, write_package
+from reinpm.authoring.package import program_here, read_package
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed, nearest
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.install import other_name
-from reinpm.install.own_programs import fetch_bindings, unfetched
+from reinpm.install.own_programs import fetch_bindings, linked_folders, unfetched
 from reinpm.install.picking import picked
+from reinpm.install.plan import Plan
 from reinpm.install.preview import preview
+from reinpm.install.project import manifest_bytes
 from reinpm.install.scratch import Resolved, not_a_program, resolve
+from reinpm.install.transaction import transact
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry.sources import SourceRequest, parse_source, stored_spec
-from reinpm.system.locking import folder_lock
-from reinpm.system.saving import restore_bytes, saved_bytes
 from resolver.closure import ProgramFile
 from resolver.identity import identify
 from scopes.catalog import Program, catalog_from
 from scopes.locations import repository_root
 from scopes.manifest import read_manifest, unscoped
-from scopes.receipt import COMMITTED
+from scopes.receipt import file_bytes, specs_of
 
 SECTIONS = ("dependencies", "devDependencies", "peerDependencies")
 
@@ -53,12 +53,14 @@ def add(
     request = parse_source(source, cwd, name)
     pnpm = Pnpm(cwd, reporter, credentials=[request.credential] if request.credential else [])
     specs = {}
-    with _editing(cwd, pnpm) as (program, package):
-        requests = picked([request], pick, pnpm.clones)
-        for found in resolve(requests, pnpm, f"{program.path}/node_modules/.new"):
+
+    def bind(program: Program, package: dict[str, Any]) -> None:
+        for found in resolve(picked([request], pick, pnpm.clones), pnpm, program.path):
             _check_name(program, package, found)
-            _check_runs(cwd, found.request._replace(name=found.name), pnpm)
+            _check_runs(cwd, found.request._replace(name=found.name), pnpm.within(program.path))
             specs[found.name] = _bind(program, package, found, pnpm, peer)
+
+    program = _rebind(cwd, pnpm, bind)
     if request.credential:
         reporter.notice(
             "the credential was not stored; put it in a git credential helper or .npmrc"
@@ -71,45 +73,41 @@ def add(
 
 def remove(cwd: str, names: Sequence[str], reporter: Reporter = SILENT) -> None:
     """Drop bindings and their copies. A call that is left without one gets a notice."""
-    with _editing(cwd, Pnpm(cwd, reporter)) as (program, package):
+
+    def unbind(program: Program, package: dict[str, Any]) -> None:
         bound = _bindings(package)
         for name in names:
             if name not in bound:
                 hint = nearest(name, bound) or f"it binds {listed(bound)}"
                 raise ReinError(codes.NOT_BOUND, f"`{program.name}` does not bind `{name}`", hint)
             _unbind(package, name, SECTIONS)
-    for name, file in _calls(program):
+
+    for name, file in _calls(_rebind(cwd, Pnpm(cwd, reporter), unbind)):
         if name in names:
             reporter.notice(f"{file} still calls `@{name}`")
 
 
-@contextmanager
-def _editing(cwd: str, pnpm: Pnpm) -> Iterator[tuple[Program, dict[str, Any]]]:
-    """Change `package.json` and fetch what it binds; if that fails, put both files back."""
+def _rebind(cwd: str, pnpm: Pnpm, edit: Callable[[Program, dict[str, Any]], None]) -> Program:
+    """Edit the `package.json` of the program here and fetch what it then binds, as one change."""
     program = program_here(cwd)
     if program.manifest.kind == "skill":
         message = f"`{program.name}` is a skill, which calls no program and binds none"
         raise ReinError(codes.USAGE, message, "bind both in a flow, or use `rein install`")
-    with folder_lock(f"{program.path}/node_modules", pnpm.reporter, "change these bindings"):
+
+    def plan() -> Plan:
         package = read_package(program)
         if package is None:
             package = {"name": program.name, "version": "0.1.0"}
-        yield program, package
-        with _restored_on_failure([f"{program.path}/{file}" for file in COMMITTED]):
-            write_package(program, package)
-            for folder in dict.fromkeys([*reversed(unfetched([program.path])), program.path]):
+        edit(program, package)
+        specs = specs_of(package)
+        for folder in unfetched(linked_folders(program.path, specs)):
+            if folder != program.path:
                 fetch_bindings(folder, pnpm)
+        manifest = manifest_bytes(package, file_bytes(f"{program.path}/package.json"))
+        return Plan("restore", f"the bindings of {program.path}", specs, manifest=manifest)
 
-
-@contextmanager
-def _restored_on_failure(paths: Sequence[str]) -> Iterator[None]:
-    kept = {path: saved_bytes(path) for path in paths}
-    try:
-        yield
-    except BaseException:
-        for path, data in kept.items():
-            restore_bytes(path, data)
-        raise
+    transact(program.path, plan, pnpm, cwd, force=False)
+    return program
 
 
 def _bindings(package: dict[str, Any]) -> dict[str, str]:

@@ -1,17 +1,13 @@
 """The program that its author stands in, and its `package.json` as they saved it."""
 
-import json
 import os
-import re
-from collections.abc import Mapping
 from typing import Any
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
-from reinpm.system.saving import save_text
 from scopes.catalog import Program, program_at
 from scopes.climbing import program_folder_above
-from scopes.files import read_object, read_text
+from scopes.files import read_object
 
 
 def program_here(cwd: str) -> Program:
@@ -35,12 +31,3 @@ def program_here(cwd: str) -> Program:
 
 def read_package(program: Program) -> dict[str, Any] | None:
     return read_object(f"{program.path}/package.json")
-
-
-def write_package(program: Program, package: Mapping[str, Any]) -> None:
-    """Write `package.json`, indented as it was."""
-    path = f"{program.path}/package.json"
-    indent = re.search(r'^[ \t]+(?=")', read_text(path) or "", re.MULTILINE)
-    save_text(
-        path, json.dumps(package, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-    )

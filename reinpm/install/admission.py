@@ -7,38 +7,62 @@ from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
+from reinpm.install import edits
 from reinpm.install.changes import Change
-from reinpm.install.packages import check_no_credentials
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import not_a_program
 from reinpm.install.stage import Stage
 from resolver.identity import is_users_own
-from scopes.catalog import Catalog, Program, catalog_from, installed_at
+from scopes.catalog import Catalog, Program, catalog_from, installed_at, program_at
 from scopes.locations import Scope
-from scopes.receipt import committed_files
 
 
-def admit(stage: Stage, plan: Plan, changes: Sequence[Change], cwd: str, force: bool) -> list[str]:
+def admit(
+    stage: Stage, scope: Scope | None, changes: Sequence[Change], cwd: str, force: bool
+) -> list[str]:
     """Refuse a stage that may not go live. Returns the notices for one that may."""
-    scopes = _scopes_in_force(cwd, stage.before)
-    before = Catalog(scopes)
-    staged = [stage.scope if scope == stage.before else scope for scope in scopes]
+    if stage.endangered and not (force or stage.plan.verb == "restore"):
+        raise edits.refusal(stage.endangered)
+    if scope:
+        notices = _judge_scope(stage, scope, changes, cwd, force)
+    else:
+        notices = _judge_bindings(stage, changes, force)
+    stage.is_judged = True
+    return notices
+
+
+def _judge_scope(
+    stage: Stage, scope: Scope, changes: Sequence[Change], cwd: str, force: bool
+) -> list[str]:
+    plan, scopes = stage.plan, _scopes_in_force(cwd, scope)
     # A program of the user's must run wherever the user stands.
-    alone = [s for s in staged if s.kind != "project" or stage.scope.kind == "project"]
+    alone = stage.catalog([s for s in scopes if s.kind != "project" or scope.kind == "project"])
     changed = {change.name.partition(" > ")[0] for change in changes}
     if plan.verb == "restore":  # it follows the committed files, wherever they lead
-        return _after_restore(Catalog(alone), stage.scope, changed)
-    check_no_credentials(stage.path, committed_files(stage.live)[1])
+        return _after_restore(alone, scope, changed)
     asked = [each for each in plan.fresh if plan.verb == "install" or each.name in changed]
-    catalog = Catalog(alone)
-    programs = [_program(catalog, stage.scope, each.name, each.request.shown) for each in asked]
-    notices = _what_installs_runs(catalog, programs, plan)
+    programs = [_program(alone, scope, each.name, each.request.shown) for each in asked]
+    notices = _what_installs_runs(alone, programs, plan)
+    before = Catalog(scopes)
     added = [change.name for change in changes if change.old is None]
-    notices += (text for name in added if (text := _shadowing(before, stage.before, name)))
+    notices += (text for name in added if (text := _shadowing(before, scope, name)))
     # A name that nothing had can only mend what called it.
     if len(added) < len(changes) or any(map(before.find, added)):
-        notices += _what_ran_still_runs(before, Catalog(staged), plan, force)
+        after = stage.catalog(scopes)
+        callers = filter(_can_call_others, after.visible())
+        pairs = [(old, new) for new in callers if (old := before.find(new.name))]
+        same = [(old, new) for old, new in pairs if old.scope == new.scope]
+        notices += _what_ran_still_runs(before, after, same, plan, force)
     return notices
+
+
+def _judge_bindings(stage: Stage, changes: Sequence[Change], force: bool) -> list[str]:
+    """Its author's own edits to `package.json` are followed, as a scope's restore follows them."""
+    if stage.plan.verb == "restore" or not changes:
+        return []
+    before, program = catalog_from(stage.project), program_at(stage.project)
+    after = stage.catalog(list(before.scopes))
+    return _what_ran_still_runs(before, after, [(program, program)], stage.plan, force)
 
 
 def _scopes_in_force(cwd: str, target: Scope) -> list[Scope]:
@@ -48,9 +72,10 @@ def _scopes_in_force(cwd: str, target: Scope) -> list[Scope]:
 
 
 def _program(catalog: Catalog, scope: Scope, name: str, shown: str) -> Program:
-    program = catalog.scopes[scope].installed(name)
+    contents = catalog.scopes[scope]
+    program = contents.installed(name)
     if program is None or program.absent:
-        raise not_a_program(shown, installed_at(f"{scope.npm}/node_modules/{name}", name, scope))
+        raise not_a_program(shown, installed_at(contents.path_of(name), name, scope))
     return program
 
 
@@ -66,15 +91,18 @@ def _what_installs_runs(catalog: Catalog, programs: list[Program], plan: Plan) -
     ]
 
 
-def _what_ran_still_runs(before: Catalog, after: Catalog, plan: Plan, force: bool) -> list[str]:
-    failing = Workspace(after).gate.failing(filter(_can_call_others, after.visible()))
-    olds = {
-        each: old
-        for each in failing
-        if (old := before.find(each.program.name)) and _home(old) == _home(each.program)
-    }
-    failed = {each.program.name for each in Workspace(before).gate.failing(olds.values())}
-    broken = [each for each in olds if each.program.name not in failed]
+def _what_ran_still_runs(
+    before: Catalog,
+    after: Catalog,
+    programs: Sequence[tuple[Program, Program]],  # each as it was, and as it would be
+    plan: Plan,
+    force: bool,
+) -> list[str]:
+    olds = {old.name: old for old, _ in programs}
+    failing = Workspace(after).gate.failing(new for _, new in programs)
+    failed = Workspace(before).gate.failing(olds[each.program.name] for each in failing)
+    excused = {each.program.name for each in failed}
+    broken = [each for each in failing if each.program.name not in excused]
     if broken and not force:
         raise ReinError(
             codes.WOULD_BREAK,
@@ -103,10 +131,6 @@ def _shadowing(before: Catalog, target: Scope, name: str) -> str | None:
 
 def _can_call_others(program: Program) -> bool:
     return is_users_own(program) or bool(program.manifest.dependencies or program.manifest.peers)
-
-
-def _home(program: Program) -> str | None:
-    return program.scope.path if program.scope else None
 
 
 def _names(examinations: Sequence[Examination]) -> str:

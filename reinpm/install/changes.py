@@ -1,19 +1,19 @@
 """Tell what a stage changes, program by program."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from reinpm.install.packages import folder_at, routes_in
+from reinpm.install.layout import Layout, folder_at, keys_in
 from resolver.identity import identify
-from scopes.lockfile import locked_commit
 from scopes.manifest import read_manifest
-from scopes.receipt import committed_files, specs_in
+from scopes.receipt import Files
 
 if TYPE_CHECKING:
     from reinpm.install.stage import Stage
 
 
 class Release(NamedTuple):
-    """Which program a name stands for. A dependency's has only its version."""
+    """Which program a name stands for. A dependency's has no identity."""
 
     version: str | None
     identity: str | None = None
@@ -42,43 +42,61 @@ class Change(NamedTuple):
 
 
 def changes_in(stage: "Stage") -> list[Change]:
-    """The installed names that differ between the live folder and a stage, then dependencies."""
-    inventory = stage.inventory
-    manifest, lock = committed_files(stage.path)
-    specs, locks = specs_in(manifest), (inventory.lock.decode("latin-1"), lock.decode("latin-1"))
+    """The installed names that a stage changes, and then the dependencies."""
+    old, new = stage.before, stage.after
+    names = (name for name in {*old.specs, *new.specs} if _stands(old, name) != _stands(new, name))
+    changes = (_change_of(name, old, new) for name in sorted(names))
+    return [*filter(None, changes), *_dependency_changes(old, new)]
 
-    def release(project: str, name: str, spec: str | None, lock: str) -> Release | None:
-        if spec is None:
-            return None
-        source = identify(name, spec, stage.live)
-        commit = locked_commit(lock, name) if source.kind == "git" else None
-        version = read_manifest(f"{project}/node_modules/{name}").version
-        return Release(version, source.identity, commit)
 
-    def differs(old: str | None, new: str | None) -> bool:
-        return inventory.fetched.get(old or "") != stage.fetched.get(new or "")
+def _stands(layout: Layout, name: str) -> tuple[object, ...]:
+    """All that a name's program could differ by."""
+    return layout.specs.get(name), layout.lock.roots.get(name), layout.links[""].get(name)
 
-    found = []
-    for name in sorted({*inventory.specs, *specs}):
-        before, after = inventory.links[""].get(name), stage.links[""].get(name)
-        was = inventory.specs.get(name) if before or inventory.programs is not None else None
-        if was == specs.get(name) and after not in stage.renewed:
-            continue
-        old = release(stage.live, name, was, locks[0])
-        new = release(stage.path, name, specs.get(name), locks[1])
-        if old and new and not differs(before, after):
-            old = old._replace(version=new.version) if before else old  # its manifest may be cut
-        if old != new or differs(before, after):
-            found.append(Change(name, old, new))
-    for folder, (route, *_) in routes_in(stage.links).items() if stage.renewed else ():
-        before = folder_at(inventory.links, route) if len(route) > 1 else None
-        if before and differs(before, folder):
-            versions = (
-                read_manifest(f"{stage.live}/{before}"),
-                read_manifest(f"{stage.path}/{folder}"),
-            )
-            found.append(Change(" > ".join(route), *(Release(each.version) for each in versions)))
-    return found
+
+def _change_of(name: str, old: Layout, new: Layout) -> Change | None:
+    was, now = _release(old, name), _release(new, name)
+    has_same_files = _files(old, old.links[""].get(name)) == _files(new, new.links[""].get(name))
+    if was and now and has_same_files and name in old.links[""]:
+        was = was._replace(version=now.version)  # the old copy's manifest may be lost or edited
+    return None if was == now and has_same_files else Change(name, was, now)
+
+
+def _release(layout: Layout, name: str) -> Release | None:
+    if name not in layout.specs:
+        return None
+    source = identify(name, layout.specs[name], layout.project)
+    folder = layout.links[""].get(name)
+    path = layout.path_of(folder) if folder else source.identity
+    version = read_manifest(path).version if folder or source.kind == "link" else None
+    commit = layout.lock.commit_of(name) if source.kind == "git" else None
+    return Release(version, source.identity, commit)
+
+
+def _dependency_changes(old: Layout, new: Layout) -> Iterator[Change]:
+    """Each binding that leads to other files. A peer is told of under its own name."""
+    callers = (parent for parent, links in new.links.items() if parent and links)
+    if all(new.links[parent] == old.links.get(parent) for parent in callers):
+        return
+    old_keys, new_keys = keys_in(old.links, old.lock), keys_in(new.links, new.lock)
+    for folder, routes in new.routes.items():
+        for route in (route for route in routes if len(route) > 1):
+            before = folder_at(old.links, route)
+            if before is None or before == folder or _files(old, before) == _files(new, folder):
+                continue
+            caller = new.lock.package(new_keys[folder_at(new.links, route[:-1]) or ""])
+            if route[-1] not in caller.peers:
+                was = _dependency(old, before, old_keys.get(before))
+                yield Change(" > ".join(route), was, _dependency(new, folder, new_keys[folder]))
+
+
+def _dependency(layout: Layout, folder: str, key: str | None) -> Release:
+    commit = layout.lock.package(key).commit if key else None
+    return Release(read_manifest(layout.path_of(folder)).version, None, commit)
+
+
+def _files(layout: Layout, folder: str | None) -> Files | None:
+    return layout.fetched.get(folder) if folder else None
 
 
 def _label(release: Release, by_commit: bool = False) -> str:

@@ -12,15 +12,15 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Release
-from reinpm.install.packages import fingerprints, links_in, routes_in
-from reinpm.install.target import scope_to_change
+from reinpm.install.inventory import Inventory
+from reinpm.install.layout import Layout, routes_in
+from reinpm.install.packages import fingerprints
+from reinpm.install.target import live_folder, scope_to_change
 from reinpm.install.update import staged_update
 from resolver.identity import source_of
 from scopes.catalog import Catalog, Program, catalog_from, installed_at
 from scopes.files import Unreadable, read_text
 from scopes.locations import Scope
-from scopes.lockfile import locked_commit
-from scopes.receipt import committed_files
 
 _RUNS = "+x"  # how a fingerprint ends for a file with the run bit
 
@@ -72,34 +72,37 @@ def diff(
         raise ReinError(
             codes.NOT_INSTALLED, f"cannot compare `{name}`: its files are not there", hint
         )
-    with staged_update(cwd, scope, name, latest=latest, reporter=reporter) as staged:
-        after = Catalog([staged if each == scope else each for each in before.scopes])
-        old, new = _installed(before, scope, name), _installed(after, staged, name)
+    with staged_update(cwd, scope, name, latest=latest, reporter=reporter) as stage:
+        after = stage.catalog(list(before.scopes)) if stage else before
+        was = stage.before if stage else Inventory(live_folder(scope)).layout
+        now = stage.after if stage else was
+        old, new = _installed(before, scope, name), _installed(after, scope, name)
         updated = Workspace(after)
         if failures := updated.gate.examine(new).failures:
-            told = describe_failures(failures).replace(staged.npm, scope.npm)
+            told = describe_failures(failures)
+            told = stage.as_live(told) if stage else told
             reporter.notice(f"after this update, `{name}` would not run\n{told}")
         interface = changes(surface_of(Workspace(before), old), surface_of(updated, new))
-        files = list(_files(_packages(scope, name), _packages(staged, name)))
+        files = list(_files(_packages(was, name), _packages(now, name)))
         ranged = bool((source := source_of(old)) and source.range)
-        return Diff(name, _release(scope, old), _release(staged, new), interface, files, ranged)
+        return Diff(name, _release(was, old), _release(now, new), interface, files, ranged)
 
 
 def _installed(catalog: Catalog, scope: Scope, name: str) -> Program:
     """Even a release that is no program any more."""
     program = catalog.scopes[scope].installed(name)
-    return program or installed_at(f"{scope.npm}/node_modules/{name}", name, scope)
+    return program or installed_at(catalog.scopes[scope].path_of(name), name, scope)
 
 
-def _release(scope: Scope, program: Program) -> Release:
-    lock = committed_files(scope.npm)[1].decode("latin-1")
-    return Release(program.manifest.version, None, locked_commit(lock, program.name))
+def _release(layout: Layout, program: Program) -> Release:
+    return Release(program.manifest.version, None, layout.lock.commit_of(program.name))
 
 
-def _packages(scope: Scope, name: str) -> dict[str, str]:
+def _packages(layout: Layout, name: str) -> dict[str, str]:
     """The folder of a program and of each of its dependencies, by the shortest route to it."""
-    routes = routes_in(links_in(scope.npm, [name]))
-    return {" > ".join(route): f"{scope.npm}/{folder}" for folder, (route, *_) in routes.items()}
+    own = {root: folder for root, folder in layout.links[""].items() if root == name}
+    routes = routes_in({**layout.links, "": own})
+    return {" > ".join(route): layout.path_of(folder) for folder, (route, *_) in routes.items()}
 
 
 def _files(old: dict[str, str], new: dict[str, str]) -> Iterator[FileDiff]:

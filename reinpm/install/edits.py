@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.base.reporter import Reporter
-from reinpm.install.packages import Route
-from reinpm.system.files import mirror, remove_tree
-from scopes.files import is_inside
+from reinpm.install.layout import Route
+from reinpm.install.workroom import make_real_folders
+from reinpm.system.durable import flush_tree, make_folders
+from reinpm.system.files import remove_tree
 from scopes.receipt import Files
 
 Kind = Literal["changed", "added", "missing"]
@@ -50,34 +51,30 @@ def differences(fetched: Files, present: Files) -> dict[str, Kind]:
     }
 
 
-def carry(edits: Edits, paths: Iterable[str], target: str) -> None:
-    """Make some files of a staged package what they are in the edited one."""
-    root = os.path.realpath(target)
+def carry(folder: str, paths: Iterable[str], target: str) -> None:
+    """Copy some files of an edited package into a staged one."""
     for path in paths:
-        parent = os.path.dirname(f"{root}/{path}")
-        # Where a folder has become a link or a file, carrying that one entry is enough.
-        if edits.files[path] == "missing":
-            if is_inside(os.path.realpath(parent), root):
-                remove_tree(f"{root}/{path}")
+        if _is_special(f"{folder}/{path}"):
             continue
-        _make_folders(root, os.path.dirname(path))
-        remove_tree(f"{root}/{path}")
-        mirror(f"{edits.folder}/{path}", f"{root}/{path}")
+        make_real_folders(target, os.path.dirname(path))
+        remove_tree(f"{target}/{path}")
+        shutil.copy2(f"{folder}/{path}", f"{target}/{path}", follow_symlinks=False)
 
 
 def save(folder: str, name: str, reporter: Reporter) -> None:
-    """Copy an edited folder to a new place outside every scope, and say where."""
+    """Copy an edited folder to a new place outside every scope, flush it, and say where."""
     import tempfile
     import time
 
     from platformdirs import user_state_dir
 
     saved = f"{user_state_dir('rein')}/saved"
-    os.makedirs(saved, exist_ok=True)
+    make_folders(saved)
     stem = name.replace(" > ", "-").replace("/", "-")[:100]
     place = tempfile.mkdtemp(prefix=f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}-", dir=saved)
     try:
         shutil.copytree(folder, place, symlinks=True, dirs_exist_ok=True, ignore=_special_files)
+        flush_tree(place)
     except OSError as error:
         remove_tree(place)
         cause = error.args[0][0][2] if isinstance(error, shutil.Error) else error
@@ -104,14 +101,9 @@ def refusal(endangered: Sequence[Edits]) -> ReinError:
     )
 
 
-def _make_folders(root: str, path: str) -> None:
-    for name in filter(None, path.split("/")):
-        root += f"/{name}"
-        if os.path.islink(root) or not os.path.isdir(root):
-            remove_tree(root)
-            os.mkdir(root)
-
-
 def _special_files(folder: str, names: list[str]) -> list[str]:
-    kinds = (os.path.islink, os.path.isfile, os.path.isdir)
-    return [name for name in names if not any(kind(f"{folder}/{name}") for kind in kinds)]
+    return [name for name in names if _is_special(f"{folder}/{name}")]
+
+
+def _is_special(path: str) -> bool:
+    return not (os.path.islink(path) or os.path.isfile(path) or os.path.isdir(path))

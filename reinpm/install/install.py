@@ -12,7 +12,7 @@ from reinpm.install.own_programs import fetch_bindings, unfetched
 from reinpm.install.picking import picked
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import Resolved, resolve
-from reinpm.install.target import live_folder, scope_to_change
+from reinpm.install.target import live_folder, read_scope, scope_to_change
 from reinpm.install.transaction import transact
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
@@ -53,7 +53,8 @@ def install(
                 "copy it out of node_modules, and install the copy",
             )
 
-    def plan(contents: ScopeContents) -> Plan:
+    def plan() -> Plan:
+        contents = read_scope(scope)
         fresh = resolve(programs, pnpm, live)
         _check_names(fresh, contents)
         links = [request.source.identity for request in programs if request.source.kind == "link"]

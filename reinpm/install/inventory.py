@@ -1,80 +1,97 @@
-"""What a live `npm/` holds before a change: its packages as they were fetched, and as they are."""
+"""What a live project holds before a change: its packages as they were fetched, and as they are."""
 
+import os
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
 
 from reinpm.install.edits import Edits, differences
-from reinpm.install.packages import fingerprints, folder_at, links_in, receipt_of, routes_in
-from reinpm.install.project import start_project, write_specs
-from reinpm.pnpm.driver import Pnpm, forget_layout
-from reinpm.system.files import remove_tree, write_file
-from scopes.lockfile import LOCK_FILE, Lock
-from scopes.receipt import COMMITTED, RECEIPT, Files, committed_files, specs_in
+from reinpm.install.layout import SLOTS, Layout, Links, keys_in, link_text, links_in, read_link
+from reinpm.install.packages import fingerprints
+from reinpm.install.standing import receipt_of
+from reinpm.pnpm.driver import Pnpm
+from scopes.lockfile import Lock, lock_in
+from scopes.receipt import RECEIPT, Files, committed_files, file_bytes, specs_in
+
+# Only plain pnpm leaves these, so they show that a receipt may be out of date.
+_PNPMS_RECORDS = (
+    f"{SLOTS}/lock.yaml",
+    "node_modules/.modules.yaml",
+    "node_modules/.pnpm-workspace-state-v1.json",
+)
 
 
 class Inventory:
-    """A survey of a live project. Folders are relative to it."""
+    """The receipt is taken at its word, unless something shows that another has been at work."""
 
     def __init__(self, project: str) -> None:
         self.project = project
-        receipt = receipt_of(project)
+        self.receipt = receipt = receipt_of(project)
         # After a `git pull`, the committed files no longer say what is installed.
-        manifest, self.lock = committed_files(f"{project}/{RECEIPT}" if receipt else project)
-        self.specs = specs_in(manifest)
-        self.programs = receipt.programs if receipt else None
-        names = {*self.specs, *specs_in(committed_files(project)[0])}
-        self.links = links_in(project, names)
-        # A package whose link has gone may still hold edits.
-        for folder, links in receipt.links.items() if receipt else ():
-            self.links[folder] = {**links, **self.links.get(folder, {})}
-        self.routes = routes_in(self.links)
-        self.present = {folder: fingerprints(f"{project}/{folder}") for folder in self.routes}
-        self.fetched: dict[str, Files] = dict(receipt.files) if receipt else {}
-
-    @property
-    def unknown(self) -> list[str]:
-        """The packages that `rein` did not install, so that it cannot yet tell their edits."""
-        return [f for f, files in self.present.items() if files and f not in self.fetched]
-
-    def learn(self, project: str, pnpm: Pnpm) -> None:
-        """Fetch the unknown packages again, into a project beside the live one, to compare."""
-        specs = self._as_installed(project)
-        pnpm.reporter.progress("fetching what pnpm installed here, to look for edits")
-        pnpm.restore(project, specs.values(), f"cannot rebuild {self.project}", frozen=False)
-        links = links_in(project, specs)
-        for folder in self.unknown:
-            if twin := folder_at(links, self.routes[folder][0]):
-                self.fetched[folder] = fingerprints(f"{project}/{twin}")
+        self.installed_from = committed_files(f"{project}/{RECEIPT}" if receipt else project)
+        self.records = [each for each in _PNPMS_RECORDS if os.path.lexists(f"{project}/{each}")]
+        self.is_trusted = bool(receipt and not self.records and self._is_linked(receipt.links))
+        self._fetched = dict(receipt.files) if receipt else {}
+        self._present: dict[str, Files] = {}
+        specs, lock = specs_in(self.installed_from.manifest), lock_in(self.installed_from.lock)
+        # The key of each folder that `rein` itself has filled.
+        self.keys = keys_in(receipt.links, lock) if receipt else {}
+        if receipt and self.is_trusted:
+            self.layout = Layout(project, specs, lock, receipt.links, self._fetched)
+        else:
+            self.layout = self._survey(specs, lock)
 
     @cached_property
-    def edits(self) -> dict[str, Edits]:
-        """The packages that differ. Every file of an unknown one counts as added."""
-        return {
-            folder: Edits(f"{self.project}/{folder}", self.routes[folder], found)
-            for folder, files in self.present.items()
-            if (fetched := self.fetched.get(folder, {})) != files
-            and (found := differences(fetched, files))
-        }
+    def unknown(self) -> list[str]:
+        """The packages that `rein` did not install, so that it cannot yet tell their edits."""
+        folders = () if self.is_trusted else self.layout.routes
+        return [each for each in folders if each not in self._fetched and self.present(each)]
 
-    def _as_installed(self, project: str) -> Mapping[str, str]:
-        """Make a project that names what is installed, which pnpm's own copy of the lock tells."""
-        start_project(project, self.project)
-        for name, data in zip(COMMITTED, committed_files(self.project), strict=True):
-            if data:
-                write_file(f"{project}/{name}", data)
-        specs = self.specs
-        with suppress(OSError, ValueError):
-            with open(f"{self.project}/node_modules/.pnpm/lock.yaml", "rb") as file:
-                lock = file.read()
-            specs = Lock.parse(lock).specs
-            write_file(f"{project}/{LOCK_FILE}", lock)
-            self.specs, self.lock = specs, lock
-        write_specs(project, specs)
-        return specs
+    def learn(self, work: str, pnpm: Pnpm) -> None:
+        """Fetch the unknown packages again, into the folder `work`, to compare."""
+        from reinpm.install.supply import supply
 
-    def clear_unknown(self, stage: str) -> None:
-        """Remove from a stage what another tool laid out, so that pnpm builds it our way."""
-        forget_layout(stage)
-        for name in self.links[""]:
-            remove_tree(f"{stage}/node_modules/{name}")
+        lock = self._pnpms_lock or self.layout.lock
+        keys = keys_in(self.layout.links, lock)
+        wanted = {each: keys[each] for each in self.unknown if keys.get(each, "") in lock}
+        if not wanted:
+            return
+        pnpm.reporter.progress("fetching what pnpm installed here, to look for edits")
+        failed = f"cannot rebuild {self.project}"
+        paths = supply(lock, list(dict.fromkeys(wanted.values())), self.layout, work, pnpm, failed)
+        for folder, key in wanted.items():
+            if key in paths:
+                self._fetched[folder] = fingerprints(paths[key])
+
+    def present(self, folder: str) -> Files:
+        """The files of a package as they are. They are read once."""
+        if folder not in self._present:
+            self._present[folder] = fingerprints(f"{self.project}/{folder}")
+        return self._present[folder]
+
+    def edits(self, folder: str) -> Edits:
+        """How a package differs from what was fetched. Each file of an unknown one is added."""
+        found = differences(self._fetched.get(folder, {}), self.present(folder))
+        return Edits(f"{self.project}/{folder}", self.layout.routes[folder], found)
+
+    @cached_property
+    def _pnpms_lock(self) -> Lock | None:
+        data = file_bytes(f"{self.project}/{SLOTS}/lock.yaml")
+        return lock_in(data) if data else None
+
+    def _is_linked(self, links: Links) -> bool:
+        return all(
+            read_link(f"{self.project}/node_modules/{name}") == link_text("", name, folder)
+            for name, folder in links[""].items()
+        )
+
+    def _survey(self, specs: Mapping[str, str], lock: Lock) -> Layout:
+        if self.receipt is None and self._pnpms_lock:
+            specs, lock = self._pnpms_lock.specs, self._pnpms_lock
+        names = {*specs, *specs_in(committed_files(self.project).manifest)}
+        links = links_in(self.project, names)
+        # A package whose link has gone may still hold edits.
+        for folder, recorded in self.receipt.links.items() if self.receipt else ():
+            links[folder] = {**recorded, **links.get(folder, {})}
+        if self.receipt is None:
+            specs = {name: spec for name, spec in specs.items() if name in links[""]}
+        return Layout(self.project, specs, lock, links, self._fetched)

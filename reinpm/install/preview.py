@@ -1,12 +1,12 @@
 """Look at a source as it would be installed, in a folder that is thrown away."""
 
-import os
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from reinpm.install.packages import admit_package, links_in, routes_in
+from reinpm.install.layout import links_in, routes_in, slot_of
+from reinpm.install.packages import admit_package
 from reinpm.install.scratch import fetched
+from reinpm.install.workroom import scratch_folder
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry.sources import SourceRequest, name_for
 from scopes.catalog import Program
@@ -15,21 +15,9 @@ from scopes.catalog import Program
 @contextmanager
 def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
     """The program of a source, with its dependencies. It is `absent` if it has no entry."""
-    with (
-        tempfile.TemporaryDirectory(prefix="preview-", dir=os.path.realpath(_room())) as scope,
-        fetched([request], pnpm, f"{scope}/npm") as (program,),
-    ):
+    with scratch_folder() as nowhere, fetched([request], pnpm, nowhere) as (program,):
         name = request.name or name_for(request, program.manifest)
         for folder, (route, *_) in routes_in(links_in(program.base, [program.name])).items():
-            admit_package(program.base, folder, (name, *route[1:]))
+            is_local = "@file+" in slot_of(folder)
+            admit_package(f"{program.base}/{folder}", (name, *route[1:]), is_local=is_local)
         yield program._replace(name=name)
-
-
-def _room() -> str:
-    """The cache if it can be written: on another file system, pnpm might start a second store."""
-    from platformdirs import user_cache_dir
-
-    cache = user_cache_dir("rein")
-    with suppress(OSError):
-        os.makedirs(cache, exist_ok=True)
-    return cache if os.access(cache, os.W_OK) else tempfile.gettempdir()

@@ -1,25 +1,71 @@
-"""Make a pnpm project that `rein` owns, and write its `package.json`."""
+"""Write the `package.json` of a pnpm project, and tell what one asks pnpm for."""
 
 import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 from reinpm.system.files import write_file
-from scopes.files import read_object
+from reinpm.system.saving import in_form_of
+from scopes.files import object_in
+from scopes.lockfile import LOCK_FILE, Lock
+from scopes.manifest import bindings_in
+
+# Of two sections that hold one name, pnpm takes the later.
+_SECTIONS = ("devDependencies", "dependencies", "optionalDependencies")
 
 
-def start_project(project: str, live: str) -> None:
-    """Make an empty project, under any `.npmrc` that a scope's live one has of its own."""
-    os.mkdir(project)
-    if os.path.isfile(f"{live}/.npmrc"):
-        os.symlink(f"{live}/.npmrc", f"{project}/.npmrc")
+class Wanted(NamedTuple):
+    """One name of a `package.json`."""
+
+    section: str
+    spec: str
 
 
-def write_specs(project: str, specs: Mapping[str, str]) -> None:
-    """Set a project's dependencies, in the same bytes on every machine. Other fields stay."""
-    path = f"{project}/package.json"
-    manifest = read_object(path)
-    if manifest is not None and manifest.get("dependencies", {}) == specs:
-        return
-    manifest = {**(manifest or {"private": True}), "dependencies": dict(sorted(specs.items()))}
-    write_file(path, json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n")
+def wanted_in(manifest: Mapping[str, Any], path: str) -> dict[str, Wanted]:
+    return {
+        name: Wanted(section, spec)
+        for section in _SECTIONS
+        for name, spec in bindings_in(manifest, section, path).items()
+    }
+
+
+def with_specs(saved: bytes, specs: Mapping[str, str], dev: Collection[str]) -> bytes:
+    """A `package.json` with these names and no others. Its other fields stay."""
+    old = object_in(saved)
+    old_main, old_dev = old.get("dependencies") or {}, old.get("devDependencies") or {}
+    dev_names = {*dev, *(old_dev.keys() - old_main.keys())}
+    sections = {
+        "dependencies": {n: spec for n, spec in specs.items() if n not in dev_names},
+        "devDependencies": {n: spec for n, spec in specs.items() if n in dev_names or n in old_dev},
+    }
+    changed = {key: found for key, found in sections.items() if found != (old.get(key) or {})}
+    if saved and not changed:
+        return saved
+    new = old or {"private": True, "dependencies": {}}
+    new |= {key: dict(sorted(found.items())) for key, found in changed.items()}
+    return manifest_bytes(new, saved)
+
+
+def manifest_bytes(manifest: Mapping[str, Any], saved: bytes) -> bytes:
+    """A `package.json` with the indentation, line ends and byte order mark of the saved one."""
+    indent = re.search(rb'(?m)^[ \t]+(?=")', saved)
+    text = json.dumps(manifest, indent=indent[0].decode() if indent else 2, ensure_ascii=False)
+    return in_form_of(saved, text + "\n")
+
+
+def write_project(
+    folder: str,
+    wanted: Mapping[str, Wanted],
+    lock: Lock | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> None:
+    """Make a throwaway project for pnpm to work in. `settings` are more fields of its manifest."""
+    manifest = {"private": True, **(settings or {})}
+    for name, (section, spec) in wanted.items():
+        manifest.setdefault(section, {})[name] = spec
+    os.makedirs(folder, exist_ok=True)
+    write_file(f"{folder}/package.json", json.dumps(manifest).encode())
+    if lock:
+        write_file(f"{folder}/{LOCK_FILE}", lock.to_bytes())

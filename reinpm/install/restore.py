@@ -5,18 +5,17 @@ Agents call this at every start, so the way to "nothing to do" imports and start
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.own_programs import fetch_bindings, is_link, unfetched
-from reinpm.install.packages import is_sound, receipt_of
-from reinpm.install.swap import leftovers
+from reinpm.install.standing import is_settled, leftovers
 from reinpm.install.target import live_folder, read_scope, scope_to_change
 from resolver.identity import identify
 from scopes.catalog import ScopeContents, installed_at
 from scopes.files import is_inside
 from scopes.locations import Scope, project_scopes, repository_root, target_scope
-from scopes.receipt import RECEIPT, committed_files
 
 if TYPE_CHECKING:
     from reinpm.install.changes import Change
@@ -56,10 +55,10 @@ def restore(
     pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags))
     changes = []
     for scope in lagging:
-        changes += transact(scope, lambda contents: _plan(contents, frozen), pnpm, cwd, force)
+        changes += transact(scope, partial(_plan, scope, frozen), pnpm, cwd, force)
     folders = unfetched([*_own_folders(list(map(ScopeContents, scopes))), *here])
     for folder in folders:
-        fetch_bindings(folder, pnpm, frozen)
+        fetch_bindings(folder, pnpm, frozen, force)
     if not (lagging or folders):
         pnpm.check_flags()
     return Restored(changes, lagging, folders)
@@ -84,23 +83,17 @@ def _note_lost_links(contents: ScopeContents, reporter: Reporter) -> None:
 
 def _is_settled(contents: ScopeContents) -> bool:
     npm = contents.scope.npm
-    committed = committed_files(npm)
-    if not committed[0]:
-        return True
-    receipt = receipt_of(npm)
-    if receipt is None or committed != committed_files(f"{npm}/{RECEIPT}"):
-        return False
-    linked = contents.specs.keys() - receipt.links[""]
-    in_place = all(os.path.islink(f"{npm}/node_modules/{name}") for name in linked)
-    return in_place and is_sound(npm, receipt)
+    return not os.path.exists(f"{npm}/package.json") or is_settled(npm, contents.specs)
 
 
-def _plan(contents: ScopeContents, frozen: bool) -> "Plan | None":
+def _plan(scope: Scope, frozen: bool) -> "Plan | None":
     from reinpm.install.plan import Plan
 
     # Another rein may have done the work while this one waited for the lock.
-    settled = _is_settled(contents)
-    return None if settled else Plan("restore", contents.scope.path, contents.specs, frozen=frozen)
+    contents = read_scope(scope)
+    if _is_settled(contents):
+        return None
+    return Plan("restore", scope.path, contents.specs, frozen=frozen)
 
 
 def _own_folders(in_force: Sequence[ScopeContents]) -> list[str]:

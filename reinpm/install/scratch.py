@@ -8,8 +8,8 @@ from typing import NamedTuple
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.picking import at_hand
-from reinpm.install.project import start_project, write_specs
-from reinpm.install.swap import stage_beside
+from reinpm.install.project import Wanted, write_project
+from reinpm.install.workroom import scratch_folder
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import NOT_A_TARBALL, NOT_PUBLISHED, PnpmFailure
 from reinpm.pnpm.settings import Flags
@@ -31,15 +31,14 @@ class Resolved(NamedTuple):
 
 @contextmanager
 def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Iterator[list[Program]]:
-    """The sources as programs, with their dependencies, in a scratch scope next to `beside`."""
-    with stage_beside(beside) as project:
-        start_project(project, beside)
+    """The sources and their dependencies in a scratch scope, under the `.npmrc` of `beside`."""
+    with scratch_folder() as project:
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
-        write_specs(project, specs)
+        write_project(project, {n: Wanted("dependencies", spec) for n, spec in specs.items()})
         shown = ", ".join(request.shown for request in requests)
         pnpm.reporter.progress(f"fetching {shown}")
         try:
-            pnpm.install(project, specs.values(), f"cannot fetch {shown}")
+            pnpm.within(beside).install(project, f"cannot fetch {shown}")
         except PnpmFailure as failure:
             raise blamed(failure, "fetch", requests) from None
         scope = Scope("project", project, project)

@@ -6,10 +6,9 @@ from reinpm.base.errors import listed
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Change
 from reinpm.install.plan import Plan
-from reinpm.install.target import check_installed, scope_to_change
+from reinpm.install.target import check_installed, read_scope, scope_to_change
 from reinpm.install.transaction import transact
 from reinpm.pnpm.driver import Pnpm
-from scopes.catalog import ScopeContents
 
 
 def uninstall(
@@ -21,11 +20,13 @@ def uninstall(
     reporter: Reporter = SILENT,
 ) -> list[Change]:
     """Remove all of the names or none. The folder behind a link stays."""
+    scope = scope_to_change(cwd, globally)
 
-    def plan(contents: ScopeContents) -> Plan:
+    def plan() -> Plan:
+        contents = read_scope(scope)
         check_installed(contents, names, "uninstall", cwd)
         specs = {name: spec for name, spec in contents.specs.items() if name not in names}
         return Plan("uninstall", listed(names), specs)
 
     pnpm = Pnpm(None if globally else cwd, reporter)
-    return transact(scope_to_change(cwd, globally), plan, pnpm, cwd, force)
+    return transact(scope, plan, pnpm, cwd, force)

@@ -13,7 +13,8 @@ from reinpm.install.changes import Change
 from reinpm.install.local_sources import is_as_kept
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import Resolved, npm_spec, resolve
-from reinpm.install.target import check_installed, live_folder, scope_to_change
+from reinpm.install.stage import Stage
+from reinpm.install.target import check_installed, live_folder, read_scope, scope_to_change
 from reinpm.install.transaction import rehearse, transact
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry.sources import SourceRequest
@@ -35,21 +36,21 @@ def update(
 ) -> list[Change]:
     """Update the names, or else every program. With `latest`, ranges do not hold them back."""
     pnpm = Pnpm(None if globally else cwd, reporter)
-    planner = partial(_plan, cwd, names, latest, pnpm)
-    return transact(scope_to_change(cwd, globally), planner, pnpm, cwd, force)
+    scope = scope_to_change(cwd, globally)
+    planner = partial(_plan, cwd, names, latest, pnpm, scope)
+    return transact(scope, planner, pnpm, cwd, force)
 
 
 def staged_update(
     cwd: str, scope: Scope, name: str, *, latest: bool = False, reporter: Reporter = SILENT
-) -> AbstractContextManager[Scope]:
+) -> AbstractContextManager[Stage | None]:
     """The scope as `update NAME` would leave it, to look at. The live one does not change."""
     pnpm = Pnpm(cwd if scope.kind == "project" else None, reporter)
-    return rehearse(scope, partial(_plan, cwd, [name], latest, pnpm), pnpm)
+    return rehearse(scope, partial(_plan, cwd, [name], latest, pnpm, scope), pnpm)
 
 
-def _plan(
-    cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, contents: ScopeContents
-) -> Plan | None:
+def _plan(cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, scope: Scope) -> Plan | None:
+    contents = read_scope(scope)
     check_installed(contents, names, "update", cwd)
     live = live_folder(contents.scope)
     chosen = dict.fromkeys(names or filter(contents.installed, contents.specs))

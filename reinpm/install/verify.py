@@ -1,16 +1,16 @@
 """List how installed programs differ from what was fetched, and from the committed files."""
 
+import os
 from typing import Literal, NamedTuple
 
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.edits import Kind
 from reinpm.install.inventory import Inventory
-from reinpm.install.swap import stage_beside
 from reinpm.install.target import live_folder, read_scope, scope_to_change
+from reinpm.install.workroom import scratch_folder
 from reinpm.pnpm.driver import Pnpm
 from reinpm.system.locking import folder_lock
-from scopes.catalog import Catalog, read_whole
-from scopes.locations import scope_at
+from scopes.journal import JOURNAL
 
 
 class Difference(NamedTuple):
@@ -23,22 +23,24 @@ class Difference(NamedTuple):
 
 
 def verify(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -> list[Difference]:
-    """Every difference in one scope. Only a scope with no receipt needs pnpm for this."""
-    target = scope_to_change(cwd, globally)
+    """Every difference in one scope. Only packages that `rein` did not install need pnpm."""
+    scope = scope_to_change(cwd, globally)
+    project, modules = live_folder(scope), f"{scope.npm}/node_modules"
+    if not os.path.lexists(project):
+        return []
+    with folder_lock(scope.path, reporter, f"finish changing {scope.path}"):
+        if os.path.exists(f"{project}/{JOURNAL}"):
+            from reinpm.install.commit import recover
 
-    def read(_: Catalog) -> list[Difference]:
-        contents = read_scope(scope_at(target.kind, target.path))
-        modules = f"{contents.scope.npm}/node_modules"
-        inventory = Inventory(contents.scope.npm)
+            recover(project, reporter)
+        contents, inventory = read_scope(scope), Inventory(project)
         if inventory.unknown:
-            with (
-                folder_lock(target.path, reporter, f"finish changing {target.path}"),
-                stage_beside(live_folder(target)) as project,
-            ):
-                inventory.learn(project, Pnpm(None if globally else cwd, reporter))
+            with scratch_folder() as work:
+                inventory.learn(work, Pnpm(None if globally else cwd, reporter).within(project))
         found = [
-            Difference(name, file, kind, f"{edits.folder}/{file}")
-            for edits in inventory.edits.values()
+            Difference(name, file, kind, f"{scope.npm}/{folder}/{file}")
+            for folder in inventory.layout.routes
+            if (edits := inventory.edits(folder)).files
             for name in edits.names
             for file, kind in edits.files.items()
         ]
@@ -49,6 +51,4 @@ def verify(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -> 
                 found.append(Difference(name, None, "drifted", f"{modules}/{name}"))
             elif program and program.absent and name not in named:
                 found.append(Difference(name, None, "missing", program.path))
-        return sorted(found, key=lambda difference: difference.program)
-
-    return read_whole(cwd, read)
+    return sorted(found, key=lambda difference: difference.program)

@@ -1,10 +1,9 @@
 """Run pnpm in a project, with our settings, our deadline and our errors."""
 
 import os
-import re
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from functools import cached_property
@@ -15,12 +14,8 @@ from reinpm.pnpm import settings
 from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
 from reinpm.pnpm.failures import (
-    LAYOUT_FOREIGN,
-    LOCK_BROKEN,
-    LOCK_STALE,
     NOT_PUBLISHED,
     RELEASE_DELAYED,
-    RELOCK,
     PnpmFailure,
     explain,
     is_downloading,
@@ -29,12 +24,11 @@ from reinpm.pnpm.failures import (
 from reinpm.pnpm.in_force import InForce
 from reinpm.pnpm.settings import Flags
 from reinpm.pnpm.trust import npmrc_text
-from reinpm.system.files import remove_tree, write_file
+from reinpm.system.files import write_file
 from reinpm.system.git import Credential, Unattended
 from reinpm.system.process import Finished, supervise, timeout
 from resolver.addresses import GitSource
 from scopes.locations import repository_root
-from scopes.receipt import committed_files
 
 _READING = threading.Lock()
 
@@ -82,75 +76,32 @@ class Pnpm:
         version = version_of(self._executable)
         return version is None or version.major <= OLDEST
 
-    def run(
-        self, project: str, args: Sequence[str], failed: str, specs: Iterable[str] = (), **how: str
-    ) -> str:
-        """Run a subcommand in a folder and return its output. An error begins with `failed`."""
-        own = f"{project}/.npmrc"
-        if os.path.lexists(own):
-            inner = self.within(os.path.dirname(os.path.realpath(own)))
-            assert inner.in_force
-            os.rename(own, f"{own}.aside")
-            try:
-                return inner.run(project, args, failed, specs, **how)
-            finally:
-                os.rename(f"{own}.aside", own)
+    def run(self, project: str, args: Sequence[str], failed: str) -> str:
+        """Run a subcommand in a throwaway folder, for its output. An error begins with `failed`."""
         self.in_force.check_project(project)
-        options = settings.arguments(self.flags, self.in_force, **how)
+        options = settings.arguments(self.flags, self.in_force)
         with self._npmrc_in(project):
-            return self._output([self._executable, *args, *options], project, failed, specs)
+            return self._output([self._executable, *args, *options], project, failed)
 
     def pack(self, folder: str, destination: str, failed: str) -> None:
         """Make a tarball of a folder, where it lies. That asks no server."""
         options = settings.arguments(self.flags, self.in_force)
         command = [self._executable, "pack", f"--pack-destination={destination}", *options]
-        self._output(command, folder, failed, ())
+        self._output(command, folder, failed)
 
-    def install(
-        self, project: str, specs: Iterable[str], failed: str, frozen: bool = False
-    ) -> None:
-        """Make a project's `node_modules`, and unless `frozen` its lock file, fit its `specs`."""
-        specs = list(specs)
-        args = ["install", f"--{'' if frozen else 'no-'}frozen-lockfile", "--reporter=ndjson"]
-        how = {}
-        # Plain pnpm locks with this setting on, and such a lock file passes only with it.
-        if frozen and b"autoInstallPeers: true" in committed_files(project)[1]:
-            how["auto_install_peers"] = "true"
-        try:
-            self.run(project, args, failed, specs, **how)
-        except PnpmFailure as failure:
-            if failure.code == codes.TIMED_OUT and not failure.said:
-                # pnpm names a server only once it gives up; with no git at work, it is this one.
-                registry = self.run(project, ["config", "get", "registry"], failed).strip()
-                said = without_secrets(f"the registry is {registry}")
-                raise PnpmFailure(failed, failure.why, failure.hint, said, failure.code) from None
-            if failure.code != LAYOUT_FOREIGN:
-                raise
-            forget_layout(project)
-            self.run(project, args, failed, specs, **how)
+    def resolve(self, project: str, failed: str) -> None:
+        """Make a project's lock file fit its `package.json`."""
+        self._install(project, ["--no-frozen-lockfile", "--lockfile-only"], failed)
 
-    def restore(self, project: str, specs: Iterable[str], failed: str, frozen: bool) -> None:
-        """Install what the lock file names. Unless `frozen`, one that is behind is brought up."""
-        # Frozen, pnpm would read past the marks of a merge, and leave them in the file.
-        if re.search(rb"(?m)^<{7}", committed_files(project)[1]):
-            if frozen:
-                raise PnpmFailure(
-                    failed, "the lock file has a merge conflict", RELOCK, code=LOCK_BROKEN
-                )
-            self.install(project, specs, failed)
-            return
-        try:
-            self.install(project, specs, failed, frozen=True)
-        except PnpmFailure as failure:
-            if frozen or failure.code != LOCK_STALE:
-                raise
-            self.install(project, specs, failed)
+    def install(self, project: str, failed: str, frozen: bool = False) -> None:
+        """Build a project's `node_modules`. Unless `frozen`, it is resolved first."""
+        self._install(project, ["--frozen-lockfile" if frozen else "--no-frozen-lockfile"], failed)
 
     def check_flags(self) -> None:
         """Have pnpm judge the user's options, though there is nothing to install."""
         with tempfile.TemporaryDirectory(prefix="rein-") as project:
             write_file(f"{project}/package.json", b"{}")
-            self.install(project, (), "cannot install")
+            self.install(project, "cannot install")
 
     def refs(self, spec: str, failed: str) -> dict[str, str]:
         """The commit of a git source's `HEAD`, and of each branch and tag by its full name."""
@@ -168,7 +119,18 @@ class Pnpm:
     def _executable(self) -> str:
         return find_pnpm(self.reporter)
 
-    def _output(self, command: list[str], folder: str, failed: str, specs: Iterable[str]) -> str:
+    def _install(self, project: str, options: Sequence[str], failed: str) -> None:
+        try:
+            self.run(project, ["install", *options, "--reporter=ndjson"], failed)
+        except PnpmFailure as failure:
+            if failure.code != codes.TIMED_OUT or failure.said:
+                raise
+            # pnpm names a server only once it gives up; with no git at work, it is this one.
+            registry = self.run(project, ["config", "get", "registry"], failed).strip()
+            said = without_secrets(f"the registry is {registry}")
+            raise PnpmFailure(failed, failure.why, failure.hint, said, failure.code) from None
+
+    def _output(self, command: list[str], folder: str, failed: str) -> str:
         environment = self._git.environment(settings.environment(self.in_force))
         for origin, basic in self._credentials:
             environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
@@ -204,9 +166,3 @@ class Pnpm:
                 yield
             finally:
                 os.unlink(f"{project}/.npmrc")
-
-
-def forget_layout(project: str) -> None:
-    """Remove what pnpm made in `node_modules`, so that its next run builds all of it afresh."""
-    for name in (".pnpm", ".modules.yaml", ".pnpm-workspace-state-v1.json", ".bin"):
-        remove_tree(f"{project}/node_modules/{name}")

@@ -5,9 +5,10 @@ import fcntl
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from reinpm.system.access import copy_access, share_like
 from reinpm.system.files import remove_tree
 
 _FLUSHERS = 16  # flushes that wait together share one commit of the file system's journal
@@ -15,20 +16,35 @@ _FLUSHERS = 16  # flushes that wait together share one commit of the file system
 
 def write_durably(path: str, data: bytes, mode: int = 0o666) -> None:
     """Replace a file, whole or not at all. `mode`, less the umask, is for a file that is new."""
-    folder, name = os.path.split(path)
-    partial = os.path.join(folder, f".{name}.partial")
-    remove_tree(partial)  # one that is there already may be a link to anywhere
+    write_all_durably({path: data}, mode)
+
+
+def write_all_durably(
+    files: Mapping[str, bytes], mode: int = 0o666, like: str | None = None, also: Iterable[str] = ()
+) -> None:
+    """Replace several files, each whole, and flush them together with the folders in `also`.
+
+    A file that is new is open to those who may read the folder `like`.
+    """
+    partials = {
+        path: os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.partial")
+        for path in files
+    }
     try:
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            copy_access(path, partial)
-            _sync(file.fileno())
-        os.rename(partial, path)
+        for path, partial in partials.items():
+            remove_tree(partial)  # one that is there already may be a link to anywhere
+            with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(files[path])
+            if not copy_access(path, partial) and like:
+                share_like(like, [partial])
+        flush_all(partials.values())
+        for path, partial in partials.items():
+            os.rename(partial, path)
     except BaseException:
-        remove_tree(partial)
+        for partial in partials.values():
+            remove_tree(partial)
         raise
-    flush(folder or ".")
+    flush_all([*(os.path.dirname(path) or "." for path in files), *also])
 
 
 def remove_durably(path: str) -> None:
@@ -62,9 +78,12 @@ def flush(path: str) -> None:
 
 def flush_all(paths: Iterable[str]) -> None:
     """Flush many files and folders, in no order."""
+    waiting = list(dict.fromkeys(paths))
+    if len(waiting) == 1:
+        flush(*waiting)
+        return
     from threading import Thread
 
-    waiting = list(dict.fromkeys(paths))
     failures: list[OSError] = []
 
     def flush_share(share: list[str]) -> None:
@@ -102,18 +121,6 @@ def flushable(path: str) -> list[str]:
             elif entry.is_file(follow_symlinks=False):
                 found.append(entry.path)
     return found + folders
-
-
-def copy_access(old: str, new: str) -> None:
-    """Give a file the mode and, where that is allowed, the owner of the one that it replaces."""
-    try:
-        status = os.lstat(old)
-    except FileNotFoundError:
-        return
-    if stat.S_ISREG(status.st_mode):
-        with suppress(OSError):
-            os.chown(new, status.st_uid, status.st_gid)
-        os.chmod(new, stat.S_IMODE(status.st_mode))
 
 
 def _sync(descriptor: int) -> None:

@@ -8,12 +8,16 @@ from reinpm.system.durable import remove_durably, write_durably
 
 def save_text(path: str, text: str) -> None:
     """As `save_bytes`. A byte order mark and CRLF line ends stay too."""
-    before = saved_bytes(path) or b""
-    if b"\r\n" in before:
+    save_bytes(path, in_form_of(saved_bytes(path) or b"", text))
+
+
+def in_form_of(saved: bytes, text: str) -> bytes:
+    """A text with the byte order mark and the line ends of another."""
+    if b"\r\n" in saved:
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
-    encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
+    encoding = "utf-8-sig" if saved.startswith(codecs.BOM_UTF8) else "utf-8"
     # Half of a surrogate pair can only have come from an escape in JSON.
-    save_bytes(path, text.encode(encoding, "backslashreplace"))
+    return text.encode(encoding, "backslashreplace")
 
 
 def save_bytes(path: str, data: bytes) -> None:

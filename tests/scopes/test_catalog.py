@@ -123,17 +123,17 @@ def test_reading_needs_no_home(world):
     assert not (world.root / "no").exists()
 
 
-def test_a_read_starts_again_if_the_scope_was_swapped_under_it(world, monkeypatch):
+def test_a_read_starts_again_if_a_change_ended_under_it(world, monkeypatch):
     monkeypatch.setenv("REIN_HOME", str(world.user_scope))
-    for folder, name in ("npm", "old"), (".next", "new"):
-        world.write(world.user_scope / folder, {"package.json": {"dependencies": {name: "1"}}})
-        world.write(world.user_scope / folder / "node_modules" / name, program(name))
+    npm = world.write(world.user_scope / "npm", {"package.json": {"dependencies": {"old": "1"}}})
+    world.write(npm / "node_modules/old", program("old"))
 
     def read(catalog):
         names = list(next(iter(catalog.scopes.values())).specs)
         if names == ["old"]:
-            (world.user_scope / "npm").rename(world.user_scope / ".old")
-            (world.user_scope / ".next").rename(world.user_scope / "npm")
+            (npm / "node_modules/old").rename(npm / "node_modules/new")
+            world.write(npm, {"package.json": {"dependencies": {"new": "1"}}})
+            world.write(npm, {"node_modules/.rein/receipt.json": {"programs": ["new"]}})
         return [(name, catalog.find(name).absent) for name in names]
 
     assert read_whole(str(world.project), read) == [("new", False)]

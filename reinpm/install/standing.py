@@ -1,0 +1,60 @@
+"""Tell quickly whether a project stands as its last change left it, and that change is over."""
+
+import os
+from collections.abc import Iterable
+
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
+from scopes.files import Unreadable, is_real, listing
+from scopes.journal import PENDING
+from scopes.manifest import read_manifest
+from scopes.receipt import RECEIPT, Files, Receipt, committed_files, modules_of, read_receipt
+
+STAGE_PREFIX = "stage-"
+
+# Beside `npm/`, a killed `rein` of the first release left its stage, or for a moment `npm/` itself.
+RETIRED = ".npm-retired"
+_OLD_STAGE = ".npm-stage-"
+
+
+def is_settled(project: str, names: Iterable[str]) -> bool:
+    """Whether all that the committed files name is there, edited or not."""
+    receipt = receipt_of(project)
+    if receipt is None or committed_files(project) != committed_files(f"{project}/{RECEIPT}"):
+        return False
+    links = [
+        f"{modules_of(folder)}/{name}/" for folder, bound in receipt.links.items() for name in bound
+    ]
+    links += (f"node_modules/{name}" for name in names if name not in receipt.links[""])
+    return _has_all(project, links) and not any(
+        is_damaged(f"{project}/{folder}", files) for folder, files in receipt.files.items()
+    )
+
+
+def is_damaged(package: str, fetched: Files) -> bool:
+    """Whether a package has lost a file, or has a manifest that cannot be read."""
+    return not _has_all(package, fetched) or read_manifest(package).fault is not None
+
+
+def leftovers(project: str) -> list[str]:
+    """What a change that is running, or was cut short, has left."""
+    receipt, parent = f"{project}/{RECEIPT}", os.path.dirname(project)
+    stages = [f"{receipt}/{name}" for name in listing(receipt) if name.startswith(STAGE_PREFIX)]
+    inside = filter(os.path.lexists, [f"{project}/{PENDING}", *stages])
+    beside = listing(parent) if os.path.basename(project) == "npm" else []
+    return [
+        *filter(is_real, inside),
+        *(f"{parent}/{name}" for name in beside if name == RETIRED or name.startswith(_OLD_STAGE)),
+    ]
+
+
+def receipt_of(project: str) -> Receipt | None:
+    """A project's receipt, or an error if it is of a newer `rein`."""
+    try:
+        return read_receipt(project)
+    except Unreadable as fault:
+        raise ReinError(codes.FORMAT_NEWER, str(fault), fault.fix) from None
+
+
+def _has_all(folder: str, paths: Iterable[str]) -> bool:
+    return all(os.access(f"{folder}/{path}", os.F_OK, follow_symlinks=False) for path in paths)
