@@ -1,9 +1,10 @@
 """Write and remove files, in ways that are safe where they are links. Nothing here flushes."""
 
 import os
-import shutil
 import stat
 from contextlib import suppress
+
+Stamp = tuple[int, int, int, int]
 
 
 def write_file(path: str, data: bytes, mode: int = 0o666) -> None:
@@ -19,12 +20,25 @@ def unshare(path: str) -> None:
     """Give a file its own content, if it has other hard links."""
     status = os.lstat(path)
     if status.st_nlink > 1 and stat.S_ISREG(status.st_mode):
+        import shutil
+
         os.rename(shutil.copy2(path, f"{path}.partial"), path)
+
+
+def stamp_of(path: str) -> Stamp | None:
+    """What changes whenever a file or folder does; None if it is not there."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_mode, status.st_ino
 
 
 def remove_tree(path: str) -> None:
     """Remove a file, link or tree, if it is there. What a link points to stays."""
     if os.path.isdir(path) and not os.path.islink(path):
+        import shutil
+
         shutil.rmtree(path, ignore_errors=True)
         if os.path.exists(path):  # a user has made a folder in it read-only
             for folder, _, _ in os.walk(path):

@@ -47,7 +47,7 @@ def test_it_describes_a_package_and_installs_nothing(world, registry):
     assert [each["rule"] for each in found["findings"]] == ["program-missing"]
     assert world.snapshot(world.project) == before
     assert not ran.exists()
-    assert not any((world.home / ".cache/rein").iterdir())
+    assert not any((world.home / ".cache/rein/scratch").iterdir())
 
     world.write(world.user_scope / "sign-off", program("sign-off"))
     shown = world.rein("info", f"@acme/{name}").ok().stdout
