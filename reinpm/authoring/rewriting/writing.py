@@ -10,7 +10,8 @@ from reinpm.analysis.rewritten import LeftOut, Rewritten
 from reinpm.authoring.rewriting.rewrite import Rewrite
 from reinpm.base.codes import code
 from reinpm.base.errors import ReinError
-from reinpm.system.durable import copy_access, make_folders, remove_durably
+from reinpm.system.access import copy_access
+from reinpm.system.durable import make_folders, remove_durably
 from reinpm.system.saving import restore_bytes, save_bytes, saved_bytes
 
 FILE_CHANGED = code("file-changed", "A file changed while it was being rewritten.")
