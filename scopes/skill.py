@@ -50,6 +50,8 @@ def front_matter(text: str, path: str) -> FrontMatter:
     """The front matter of the skill whose file holds `text`. Raises `Unreadable`."""
     head = re.match(_FRONT_MATTER, text)
     check_no_conflict(head[0] if head else text, path)
+    if head is None and "\r" in text and "\n" not in text:
+        raise Unreadable(path, "has bare CR line ends", "save it with LF or CRLF line ends")
     if head is None:
         raise Unreadable(path, "has no front matter", _EXAMPLE)
     if len(head[1]) > MAX_FRONT_MATTER:
