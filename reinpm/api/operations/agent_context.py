@@ -11,6 +11,7 @@ from reinpm.analysis.workspace import Workspace
 from reinpm.api.context import Context
 from reinpm.api.declaring import operation
 from reinpm.base.errors import counted
+from reinpm.base.hints import HOW_TO_ANSWER
 from reinpm.runs.journal import RunRow
 from reinpm.runs.store import Store
 from scopes.catalog import Program
@@ -20,22 +21,12 @@ _WIDEST = 240
 _NARROWEST = 20
 _MOST_RUNS = 10
 
-_INTRODUCTION = """\
+_INTRODUCTION = f"""\
 Rein programs are typed flows that tell an agent what to do next. When one fits the task, \
 follow it a step at a time:
 
   rein start NAME [--input NAME=VALUE]... --json
-  rein answer RUN NUMBER=VALUE --json
-
-Each step gives its `run` and `number`, and a `kind`: `question` (answer it), `request` (do the \
-`instruction`, then answer as its `response` says), `done` (do the `instruction`) or `error` (read \
-the `message`). Exit codes 2 and 3 mean that a step waits. A VALUE is yes or no, or one of the \
-`options`. For a struct, give NUMBER.FIELD=VALUE for each of its `fields`, in one command. A path \
-in an instruction, such as a script's, is from the step's `program_dir`. The run keeps its answers:
-
-  rein status RUN --json         gives the step that waits
-  rein back RUN NUMBER --json    takes back that answer and all after it
-
+{HOW_TO_ANSWER}
 """
 _PROGRAMS = "The programs here, as their authors describe them:"
 

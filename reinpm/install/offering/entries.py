@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reinpm.analysis.listing import description_of
 from reinpm.analysis.workspace import Workspace
+from reinpm.base.hints import HOW_TO_ANSWER
 from reinpm.base.text import one_line, to_json
 from reinpm.language.tree import Field
 from reinpm.system.durable import make_folders, write_durably
@@ -27,20 +28,13 @@ This is a Rein program: a typed flow that tells you what to do next. Follow it o
 
 Start it{where} with:
 
-```sh
-{command}
-```
+  rein start {arguments}
 {inputs}
-Each reply is a step, and its `kind` says what to do:
+Answer each step with:
 
-- `question`: work out the answer to its `key`.
-- `request`: do its `instruction`, then answer its `key` with the result.
-- `done`: do its `instruction`. That ends the flow.
-- `error`: read its `message`. Do not go on without the flow.
-
-To answer, run the same command again with `--answer 'KEY=VALUE'` added. Nothing is kept between
-calls, so repeat every earlier answer too, and add `--expect` with the first step's `digest`.
-A path to one of the program's own files starts at the step's `program_dir`.
+{how_to_answer}
+Where a sandbox lets no run be saved, use `rein step {arguments}`, and repeat it with \
+`--answer 'KEY=VALUE'` for every answer so far.
 """
 
 
@@ -79,7 +73,8 @@ def entry_for(workspace: Workspace, program: Program, inputs: Iterable[Field], c
         name=to_json(name),
         description=to_json(_when_to_use(program.name, description_of(workspace, program))),
         where=f" in the folder `{cwd}` of this repository" if cwd else "",
-        command=" ".join(["rein step", _as_argument(program.name), "--json", *flags]),
+        arguments=" ".join([_as_argument(program.name), *flags, "--json"]),
+        how_to_answer=HOW_TO_ANSWER,
         inputs=f"\nIts inputs are:\n\n{rows}" if rows else "",
     )
     return Entry(name, program.name, "flow", text=text)
