@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from copy import copy
 from typing import Any, NamedTuple
 
 from reinpm.base import codes
@@ -104,7 +105,7 @@ class Run:
         assert self._walked
         assert step.kind != "done"
         walk, self._walked = self._walked[0], None  # an error leaves the walk of no use
-        walk.give(step.key, value)
+        walk.give(step.key, copy(value))  # the caller may go on to change its own
         self._walked = walk, walk.advance()
         number = self._number
         self._add(

@@ -8,6 +8,7 @@ import pytest
 
 from reinpm import api
 from tests.world import program
+from tests.world.in_process import function
 from tests.world.mcp_client import hosted
 from tests.world.samples import LOOP
 
@@ -28,6 +29,26 @@ def test_a_folder_program_is_named_where_it_lies_until_it_is_gone(here, world):
     assert (first.step.program_dir, first.step.ships_files) == (str(folder), True)
     shutil.rmtree(folder)
     assert output_of(api.answer(here, first.run, True)) == "1.0.0"
+
+
+def test_a_run_keeps_its_schemas_and_skills(here, world):
+    head = 'import { Sku } from "./sku.schema";\ninterface Item { /** Which? */ sku: Sku }\n'
+    body = "/** It? */\nconst item: Item = await request(`Find it.`);\nreturn @order;"
+    schema = {"title": "Sku", "type": "string", "pattern": "^A"}
+    skill = "---\nname: order\ndescription: Order.\n---\nRun scripts/go.sh.\n"
+    world.write(
+        world.scope / "find", {"main.rein": function(body, head=head), "sku.schema.json": schema}
+    )
+    world.write(
+        world.scope / "order", {"SKILL.md": skill, "scripts/go.sh": "#!/bin/sh\necho old\n"}
+    )
+    first = api.start(here, "find")
+    world.write(world.scope / "find", {"sku.schema.json": schema | {"pattern": "^B"}})
+    assert api.step(here, "find", expect=first.step.digest).error.code == "program-changed"
+    shutil.rmtree(world.scope)
+    assert api.answer(here, first.run, "B1", "1.sku").step.error.code == "answer-invalid"
+    last = api.answer(here, first.run, "A1", "1.sku")
+    assert (last.step.instruction.strip(), output_of(last)) == ("Run scripts/go.sh.", "old")
 
 
 @pytest.mark.pnpm

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import time
 from hashlib import sha256
 
@@ -29,6 +30,19 @@ def test_a_kill_at_any_byte_of_an_answer_leaves_the_step_before(here, store):
         assert [row.key for row in api.runs(here)] == ["main.ready"]
     assert api.answer(here, first.run, False, 1).kind == "done"
     assert len([json.loads(line) for line in path.read_text().splitlines()]) == 3
+
+
+@pytest.mark.pnpm
+def test_an_answer_that_is_killed_can_be_sent_again_and_counts_once(here, world):
+    world.write(world.scope, {"loop/main.rein": LOOP})
+    run, chance = api.start(here, "loop").run, random.Random(0)
+    for number in range(1, 21):
+        process = world.start("answer", run, f"{number}=yes")
+        time.sleep(chance.uniform(0.02, 0.06))
+        process.kill()
+        world.finish(process)
+        assert api.answer(here, run, True, number).number == number + 1
+    assert len(api.status(here, run).step.answers) == 20
 
 
 def test_of_many_who_answer_at_once_one_counts(here, world):
