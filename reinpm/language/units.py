@@ -1,6 +1,6 @@
 """A parsed file joined to the files that it references: what the checker and stepper walk."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,7 +49,7 @@ class Unit:
         self.origin = origin  # None for a built-in
         self.function: Function | None = file.functions[0] if file and file.functions else None
         self.is_whole = file is not None and not file.errors
-        self.targets: dict[tuple[str | None, str | None], Unit] = {}
+        self.targets: MutableMapping[tuple[str | None, str | None], Unit] = {}
 
     def unlink(self) -> None:
         """Drop its targets, and all that was worked out from them."""

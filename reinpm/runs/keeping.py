@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from reinpm.analysis.bundles import write_bundle
 from reinpm.analysis.gate import Examination
-from reinpm.analysis.program_files import other_files, shipped_files
+from reinpm.analysis.program_files import shipped_files
 from reinpm.runs.journal import KEPT, KeptProgram
 from reinpm.runs.store import Store, names_in
 from reinpm.system.durable import flush_all, make_folders, write_durably
@@ -49,8 +49,9 @@ class Snapshot(NamedTuple):
 
 def snapshot_of(examination: Examination) -> Snapshot:
     programs, trees = [], {}
+    shipping = {copy for copy, _ in examination.other_files()}
     for copy in examination.closure.copies:
-        ships_files = any(other_files(copy))
+        ships_files = copy in shipping
         kept = None
         if tree := _tree_of(copy, ships_files=ships_files):
             path = f"{KEPT}/{_name_of(tree)}"

@@ -1,7 +1,7 @@
 """Bring back the texts that a run started with. They passed the gate then, and are unchanged."""
 
-from functools import lru_cache
-from typing import Any
+from collections import UserDict
+from functools import cached_property, lru_cache
 from zlib import crc32
 
 from reinpm.analysis.bundles import read_bundle
@@ -26,7 +26,7 @@ def kept_program(path: str, checksum: int) -> Copy:
 # A bundle is named by its content, so what is remembered of it cannot go stale.
 @lru_cache(maxsize=128)
 def revive(path: str, checksum: int, entry: str | None) -> Unit:
-    """The function at which a run starts. Another is parsed only once the run comes to it."""
+    """The function at which a run starts. Another is parsed only once the run comes near it."""
     copy = kept_program(path, checksum)
     return _Linker(path).unit(ProgramFile(copy, entry) if entry else entry_of(copy))
 
@@ -39,22 +39,23 @@ class _Linker:
 
     def unit(self, function: ProgramFile) -> Unit:
         unit = self._loader.unit(function)
-        if unit is None or unit.file is None:
+        if unit is None or not (unit.is_whole or unit.schema):
             raise damaged(self._path)
         if not isinstance(unit.targets, _Targets):
             unit.targets = _Targets(self, function)
         return unit
 
 
-class _Targets(dict[tuple[str | None, str | None], Unit]):
-    """The look-up of one file's references, which loads each target when it is asked for."""
+class _Targets(UserDict[tuple[str | None, str | None], Unit]):
+    """The look-up of one file's references. Its targets are loaded when it is first used."""
 
     def __init__(self, linker: _Linker, function: ProgramFile) -> None:
         self._linker, self._function = linker, function
 
-    def get(self, key: tuple[str | None, str | None], default: Any = None) -> Any:
-        if key not in self:
-            for hop in self._linker.walker.hops(self._function):
-                if hop.target and key == (hop.reference.program, hop.reference.path):
-                    self[key] = self._linker.unit(hop.target)
-        return super().get(key, default)
+    @cached_property
+    def data(self) -> dict[tuple[str | None, str | None], Unit]:  # type: ignore[override]
+        return {
+            (hop.reference.program, hop.reference.path): self._linker.unit(hop.target)
+            for hop in self._linker.walker.hops(self._function)
+            if hop.target
+        }

@@ -130,6 +130,12 @@ def test_the_newest_waiting_runs_are_named_though_their_program_is_gone(world, m
     assert context.endswith("`rein runs` lists the older ones.")
 
 
+def test_a_store_that_cannot_be_read_hides_no_program(world):
+    world.write(world.scope, SHIPPING)
+    (world.write("home/.local/state/rein", {}) / "runs").symlink_to("runs")
+    assert "- deploy: " in hook(world, START).stdout
+
+
 def test_inputs_are_named_from_a_shared_struct_too(world):
     main = function("return askUser(question=topic);", "{ topic }: @./input")
     struct = "/** It. */ export default interface Input { /** What? */ topic: string }"

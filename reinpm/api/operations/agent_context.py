@@ -101,11 +101,15 @@ def context_of(
 
 def _waiting_runs(cwd: str) -> str:
     """A paragraph on this project's newest waiting runs, or nothing."""
-    rows = (row for row in Store(cwd).waiting() if isinstance(row, RunRow))
+    readable = (row for row in Store(cwd).waiting() if isinstance(row, RunRow))
+    try:
+        rows = list(islice(readable, _MOST_RUNS + 1))
+    except OSError:  # a sandbox may hide the store, and the programs are still worth telling of
+        return ""
     lines = [
         f"- {row.run}: {_plain(row.name)[:60]}, started {row.started[:16]}Z, "
         f"waits for {_plain(row.key or '')[-60:]}"
-        for row in islice(rows, _MOST_RUNS + 1)
+        for row in rows
     ]
     if len(lines) > _MOST_RUNS:
         lines[-1] = "`rein runs` lists the older ones."
