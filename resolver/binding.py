@@ -160,7 +160,7 @@ class Binder:
             return Binding(None, self_binding(name), wanted)
         view, link = self.catalog.views[caller.project], f"{caller.modules}/{name}"
         path = self._real_path(view.switched(link) or link)
-        own = installed_at(path, name, caller.program.scope, spec)
+        own = installed_at(path, name, caller.program.scope, spec, arrivals=view.arrivals)
         if not (own.absent or caller.fetched) and name in view.drifted:
             return Binding(None, _drifted(name, caller.program, name), wanted)
         if not own.absent:

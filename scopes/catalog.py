@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from scopes.arrived import Arrivals
 from scopes.files import Unreadable, read_object
 from scopes.journal import View, Views
 from scopes.links import check_link
@@ -56,16 +57,27 @@ def program_at(folder: str, scope: Scope | None = None) -> Program:
 
 
 def installed_at(
-    path: str, name: str, scope: Scope | None, spec: str | None = None, base: str = ""
+    path: str,
+    name: str,
+    scope: Scope | None,
+    spec: str | None = None,
+    base: str = "",
+    arrivals: Arrivals | None = None,
 ) -> Program:
     """The program that pnpm put at a path. Its name is its key, whatever its manifest says."""
+    if arrivals and (noted := arrivals.noted_skill(path)):
+        return Program(name, path, noted, scope, spec, base)
     program = Program(name, path, read_manifest(path), scope, spec, base)
-    if program.manifest.fault or _has_entry(program):
-        return program
-    if spec is not None and (entry := _only_skill(path)):
-        return program._replace(manifest=read_skill(path, entry))
-    # The path may be a committed link to anything, so little of what lies there is kept.
-    return program._replace(manifest=program.manifest._replace(description=None), absent=True)
+    if not (program.manifest.fault or _has_entry(program)):
+        entry = _only_skill(path) if spec is not None else None
+        if entry is None:
+            # The path may be a committed link to anything, so its description is not kept.
+            manifest = program.manifest._replace(description=None)
+            return program._replace(manifest=manifest, absent=True)
+        program = program._replace(manifest=read_skill(path, entry))
+    if program.manifest.kind == "skill" and arrivals and arrivals.was_flow(path):
+        return program._replace(manifest=Manifest(), absent=True)
+    return program
 
 
 class ScopeContents:
@@ -158,7 +170,7 @@ class ScopeContents:
         path, base = self.path_of(name), self._view.folder
         if self.fault:
             return Program(name, path, Manifest(fault=self.fault), self.scope, "", base)
-        program = installed_at(path, name, self.scope, self.specs[name], base)
+        program = installed_at(path, name, self.scope, self.specs[name], base, self._view.arrivals)
         # A package with no entry is some other npm package, unless it was installed with one.
         foreign = program.absent and os.path.isdir(path) and name not in self._view.programs
         return None if foreign else program

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from scopes.arrived import Arrivals
 from scopes.files import Unreadable, object_in
 from scopes.receipt import (
     COMMITTED,
@@ -88,6 +89,7 @@ class View:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self.arrivals = Arrivals(folder)
         self._generation = self._stamps()
         self._receipt = f"{folder}/{RECEIPT}"
         self._paths = {name: f"{folder}/{name}" for name in COMMITTED}

@@ -23,14 +23,25 @@ def check_link(path: str) -> None:
     target = os.path.realpath(path)
     if not os.path.exists(target):
         raise Unreadable(path, "is a link that leads nowhere", "mend the link, or remove it")
-    repository = repository_root(os.path.realpath(os.path.dirname(path)))
-    if repository is None or _is_a_programs(target, os.path.basename(path)):
+    if _repository_of(path) is None or is_repositorys(target, path):
         return
-    # Git's own files and the likes of `.env` lie in a repository without being part of it.
-    if is_inside(target, repository) and "/." not in target.removeprefix(repository):
+    if _is_a_programs(target, os.path.basename(path)):
         return
     reason = "is a link to a file that is neither the repository's nor a program's"
     raise Escapes(path, reason, "put the file itself there, or link to a program's file")
+
+
+def is_repositorys(target: str, link: str) -> bool:
+    """Whether a real path is part of the repository that holds a link."""
+    repository = _repository_of(link)
+    if repository is None or not is_inside(target, repository):
+        return False
+    # Git's own files and the likes of `.env` lie in a repository without being part of it.
+    return "/." not in target.removeprefix(repository)
+
+
+def _repository_of(link: str) -> str | None:
+    return repository_root(os.path.realpath(os.path.dirname(link)))
 
 
 def _is_a_programs(target: str, name: str) -> bool:

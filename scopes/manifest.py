@@ -43,7 +43,7 @@ class Manifest(NamedTuple):
 
 def read_manifest(folder: str) -> Manifest:
     """The manifest of the program in a folder. A flow needs neither of its two files."""
-    if _is_there(f"{folder}/{SKILL_FILE}") and not holds_flow_files(folder):
+    if is_skill(folder):
         return read_skill(folder, SKILL_FILE)
     try:
         package, rein = _document(f"{folder}/package.json"), _document(f"{folder}/rein.json")
@@ -68,10 +68,18 @@ def read_skill(folder: str, entry: str) -> Manifest:
     return Manifest(name, version, head.description, entry)
 
 
+def is_skill(folder: str) -> bool:
+    return _is_there(f"{folder}/{SKILL_FILE}") and not holds_flow_files(folder)
+
+
+def is_flow_file(name: str) -> bool:
+    return name.endswith(".rein") or name == "rein.json"
+
+
 def holds_flow_files(folder: str) -> bool:
     """Whether a folder is a flow's. One that has lost its entry is damaged, and no skill."""
     try:
-        return any(name.endswith(".rein") or name == "rein.json" for name in os.listdir(folder))
+        return any(map(is_flow_file, os.listdir(folder)))
     except OSError:
         return False
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scopes.files import Unreadable, check_no_conflict, read_object
@@ -10,8 +11,10 @@ SKILL_FILE = "SKILL.md"
 MAX_FRONT_MATTER = 32 << 10
 MAX_NAME, MAX_DESCRIPTION = 64, 1024  # by the specification
 
-# `rein skills` leaves this in each folder that it writes to: the record of what it put there.
-OFFERED_RECORD = ".rein-offered.json"
+# The files of `rein skills`.
+OFFERED_LIST = "skills.json"  # in a scope: the folders in which its programs are offered
+OFFERED_MEMORY = "node_modules/.rein/offered.json"  # the folders that this machine has written to
+OFFERED_RECORD = ".rein-offered.json"  # in each of those: what was put there
 
 _FRONT_MATTER = r"(?s)\A---[ \t]*\r?\n(|.*?\n)---[ \t]*(?:\r?\n|\Z)"
 _EXAMPLE = "start the file with a line `---`, lines `name: …` and `description: …`, and `---`"
@@ -69,8 +72,7 @@ def _fields(source: str, path: str) -> dict[str, Field]:
     import yaml
 
     try:
-        # Nodes keep their lines and their spelling: `name: 2048` stays a text.
-        top = yaml.compose(source, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        top = _composed(source)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line, column = (mark.line + 2, mark.column + 1) if mark else (2, 1)
@@ -83,6 +85,14 @@ def _fields(source: str, path: str) -> dict[str, Field]:
     if not isinstance(top, yaml.MappingNode):
         raise Unreadable(path, "has front matter that is not keys and values", _EXAMPLE, 2)
     return {key.value: _field(key, value) for key, value in top.value if key.id == "scalar"}
+
+
+@lru_cache(4096)  # an install reads each skill several times
+def _composed(source: str) -> object:
+    """Nodes keep their lines and their spelling: `name: 2048` stays a text."""
+    import yaml
+
+    return yaml.compose(source, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 def _field(key: Any, value: Any) -> Field:

@@ -28,7 +28,7 @@ def admit_package(path: str, route: Route, *, is_local: bool) -> Files:
     """The files of a package that has just arrived, from this machine if `is_local`."""
     root, shown = os.path.realpath(path), " > ".join(route)
     paths = package_files(root)
-    _check_size(root, shown, paths)
+    check_size(root, shown, paths)
     for file in paths if is_local else ():
         unshare(f"{root}/{file}")  # pnpm 10 hard-links a copy to its source, whatever it is told
     files = {file: _fingerprint(f"{root}/{file}") for file in paths}
@@ -52,7 +52,7 @@ def admit_package(path: str, route: Route, *, is_local: bool) -> Files:
     return files
 
 
-def _check_size(root: str, shown: str, paths: Iterable[str]) -> None:
+def check_size(root: str, shown: str, paths: Iterable[str]) -> None:
     sizes = [os.lstat(f"{root}/{path}").st_size for path in paths]
     if len(sizes) > MAX_PACKAGE_FILES:
         raise too_large(f"`{shown}`", f"{MAX_PACKAGE_FILES:,} files")

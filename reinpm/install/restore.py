@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from reinpm.base.reporter import SILENT, Reporter
+from reinpm.install.aftermath import renew_offers
 from reinpm.install.own_programs import fetch_bindings, is_link, unfetched
 from reinpm.install.standing import is_settled, leftovers
 from reinpm.install.target import live_folder, read_scope, scope_to_change
@@ -47,6 +48,8 @@ def restore(
     for contents in in_force:
         _note_lost_links(contents, reporter)
     if not (lagging or flags or unfetched([*_own_folders(in_force), *here])):
+        for scope in scopes:
+            renew_offers(scope, reporter)
         return Restored([], [], [])
     from reinpm.install.transaction import transact
     from reinpm.pnpm.driver import Pnpm
@@ -61,6 +64,8 @@ def restore(
         fetch_bindings(folder, pnpm, frozen, force)
     if not (lagging or folders):
         pnpm.check_flags()
+    for scope in scopes:
+        renew_offers(scope, reporter)
     return Restored(changes, lagging, folders)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from scopes.arrived import Arrivals
 from scopes.files import Unreadable, is_real, listing
 from scopes.journal import PENDING
 from scopes.manifest import read_manifest
@@ -26,14 +27,24 @@ def is_settled(project: str, names: Iterable[str]) -> bool:
         f"{modules_of(folder)}/{name}/" for folder, bound in receipt.links.items() for name in bound
     ]
     links += (f"node_modules/{name}" for name in names if name not in receipt.links[""])
+    arrivals = Arrivals(project)
     return _has_all(project, links) and not any(
-        is_damaged(f"{project}/{folder}", files) for folder, files in receipt.files.items()
+        is_damaged(f"{project}/{folder}", files, arrivals)
+        for folder, files in receipt.files.items()
     )
 
 
-def is_damaged(package: str, fetched: Files) -> bool:
+def is_damaged(package: str, fetched: Files, arrivals: Arrivals | None = None) -> bool:
     """Whether a package has lost a file, or has a manifest that cannot be read."""
-    return not _has_all(package, fetched) or read_manifest(package).fault is not None
+    if not _has_all(package, fetched):
+        return True
+    manifest = (arrivals and arrivals.noted_skill(package)) or read_manifest(package)
+    if manifest.fault and manifest.kind == "skill":
+        from reinpm.install.packages import fingerprints
+
+        # Any library may ship a SKILL.md that is no skill's. To fetch it again would not help.
+        return fingerprints(package).get(manifest.entry) != fetched.get(manifest.entry)
+    return manifest.fault is not None
 
 
 def leftovers(project: str) -> list[str]:

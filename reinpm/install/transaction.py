@@ -8,6 +8,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.install.admission import admit
+from reinpm.install.aftermath import note_skills, renew_offers
 from reinpm.install.changes import Change, changes_in
 from reinpm.install.commit import commit, recover
 from reinpm.install.plan import Plan
@@ -50,6 +51,10 @@ def transact(target: Target, planner: Planner, pnpm: Pnpm, cwd: str, force: bool
                     commit(stage, committed, scope, reporter)
                     for notice in notices:
                         reporter.notice(stage.as_live(notice))
+                    note_skills(project, stage.after.fetched)
+                    # A restore has its folder programs' bindings to fetch first.
+                    if scope and plan.verb != "restore":
+                        renew_offers(scope, reporter)
                     return changes
             reporter.progress(f"{project} has changed meanwhile; starting again")
     raise ReinError(

@@ -11,9 +11,9 @@ from reinpm.system.saving import save_text
 from scopes.files import Unreadable, is_inside, read_object
 from scopes.links import check_link
 from scopes.locations import Scope, repository_root
+from scopes.skill import OFFERED_LIST
 
 FORMAT_VERSION = 1
-LIST_FILE = "skills.json"
 DEFAULT_FOLDER = ".agents/skills"
 
 FOLDER_OUTSIDE = codes.code(
@@ -86,7 +86,7 @@ def write_folders(path: str, folders: Sequence[str]) -> None:
 
 
 def _list_path(scope: Scope) -> str:
-    return f"{scope.path}/{LIST_FILE}"
+    return f"{scope.path}/{OFFERED_LIST}"
 
 
 def _is_path(value: object) -> bool:

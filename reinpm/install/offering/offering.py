@@ -17,8 +17,7 @@ from reinpm.system.locking import folder_lock
 from scopes.catalog import Catalog, catalog_from
 from scopes.files import is_inside
 from scopes.locations import Scope, machine_scopes, upward
-from scopes.receipt import RECEIPT
-from scopes.skill import SKILL_FILE
+from scopes.skill import OFFERED_MEMORY, SKILL_FILE
 
 # `edited` and `taken` are left as they are: a person changed the first, and wrote the second.
 State = Literal["current", "added", "updated", "removed", "edited", "taken"]
@@ -88,11 +87,6 @@ def keep_current(scope: Scope, reporter: Reporter) -> None:
         return
     if taken := plan.paths("taken"):
         reporter.notice(f"not offered to agents: something else has the name {listed(taken)}")
-
-
-def is_offered(scope: Scope) -> bool:
-    """Whether a scope has folders to keep current, or to clear."""
-    return any(map(os.path.lexists, (f"{scope.path}/{folders.LIST_FILE}", _memory(scope))))
 
 
 class _Plan:
@@ -226,5 +220,4 @@ def _holds_more(path: str) -> bool:
 
 
 def _memory(scope: Scope) -> str:
-    """Where this machine notes the folders that it wrote to."""
-    return f"{scope.npm}/{RECEIPT}/offered.json"
+    return f"{scope.npm}/{OFFERED_MEMORY}"

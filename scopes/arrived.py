@@ -1,0 +1,85 @@
+"""What is known of a project's skills from when they arrived.
+
+YAML is too slow to list thousands, so their front matter is noted beside the receipt. A note counts
+only while the file system shows its skill untouched, and without it the file itself is read.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from scopes.files import Unreadable, object_in
+from scopes.manifest import Manifest, is_flow_file
+from scopes.receipt import RECEIPT, Files, file_bytes, read_receipt
+
+FORMAT_VERSION = 1
+NOTES = f"{RECEIPT}/skills.json"
+
+
+class Arrivals:
+    """The packages of the pnpm project whose real path is `project`."""
+
+    def __init__(self, project: str) -> None:
+        self._project = project
+
+    def noted_skill(self, path: str) -> Manifest | None:
+        """The manifest of the package at a path, if it is a skill that is as it was noted."""
+        if not self._notes:
+            return None
+        try:
+            _, entry, stamp, name, version, description = self._notes[_folder_stamp(path)]
+            is_untouched = _file_stamp(f"{path}/{entry}") == stamp
+        except (OSError, KeyError, TypeError, ValueError):
+            return None
+        return Manifest(name, version, description, entry) if is_untouched else None
+
+    def was_flow(self, path: str) -> bool:
+        """Whether the package at a path came with the files of a flow."""
+        folder = os.path.realpath(path).removeprefix(f"{self._project}/")
+        return folder.startswith("node_modules/") and came_as_flow(self._files.get(folder, {}))
+
+    def notes(self, kept: Iterable[str], skills: Mapping[str, Manifest]) -> bytes:
+        """The file's new content: the old notes on some folders, and new ones on others."""
+        folders = set(kept) - skills.keys()
+        notes = {stamp: note for stamp, note in self._notes.items() if _folder_of(note) in folders}
+        for folder, skill in skills.items():
+            path = f"{self._project}/{folder}"
+            stamp = _file_stamp(f"{path}/{skill.entry}")
+            about = skill.name, skill.version, skill.description
+            notes[_folder_stamp(path)] = [folder, skill.entry, stamp, *about]
+        return json.dumps({"version": FORMAT_VERSION, "skills": notes}).encode()
+
+    @cached_property
+    def _notes(self) -> Mapping[str, Any]:
+        document = object_in(file_bytes(f"{self._project}/{NOTES}"))
+        notes = document.get("skills") if document.get("version") == FORMAT_VERSION else None
+        return notes if isinstance(notes, dict) else {}
+
+    @cached_property
+    def _files(self) -> Mapping[str, Files]:
+        try:
+            receipt = read_receipt(self._project)
+        except Unreadable:
+            return {}
+        return receipt.files if receipt else {}
+
+
+def came_as_flow(files: Files) -> bool:
+    return any(is_flow_file(file) for file in files if "/" not in file)
+
+
+def _folder_of(note: object) -> str | None:
+    return str(note[0]) if isinstance(note, list) and note else None
+
+
+def _folder_stamp(path: str) -> str:
+    """It changes when a file is added, such as an entry."""
+    status = os.stat(path)
+    return f"{status.st_ino} {status.st_mtime_ns}"
+
+
+def _file_stamp(path: str) -> list[int]:
+    status = os.stat(path)
+    return [status.st_size, status.st_ctime_ns]
