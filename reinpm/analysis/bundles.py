@@ -3,9 +3,8 @@
 import json
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reinpm.analysis.gate import Examination
 from reinpm.analysis.parses import BUNDLE_HEAD
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, newer_format
@@ -16,6 +15,9 @@ from scopes.catalog import Program
 from scopes.files import Unreadable, read_text
 from scopes.manifest import Manifest
 
+if TYPE_CHECKING:
+    from reinpm.analysis.gate import Examination
+
 FORMAT_VERSION = 2  # a bundle with no skill or schema in it is still written as format 1
 MAX_BUNDLE_BYTES = 64 << 20
 
@@ -24,7 +26,7 @@ _MARK = "//// "
 _END = f"{_MARK}end"
 
 
-def write_bundle(examination: Examination, *, keep_folders: bool = False) -> str:
+def write_bundle(examination: "Examination", *, keep_folders: bool = False) -> str:
     """The bundle of a program that passed. With `keep_folders`, steps name the same folders."""
     closure, parses = examination.closure, examination.gate.parses
     numbers = {copy: number for number, copy in enumerate(closure.copies)}

@@ -8,7 +8,8 @@ from reinpm.authoring.testing.suite import failure_lines, outcomes_of
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted, listed
 from reinpm.base.reporter import Reporter
-from reinpm.language.tree import File
+from reinpm.language.checker import deprecated
+from reinpm.language.diagnostics import Diagnostics
 from resolver.versions import satisfies
 from scopes.catalog import Program
 
@@ -50,14 +51,12 @@ def check_engine_claim(packed: Program, reporter: Reporter) -> None:
     if not (wanted and any(satisfies(version, wanted) for version in ("0.2.0", "0.2.9999"))):
         return
     gate = without_scopes().gate
-    units = map(gate.loader.unit, functions_of(gate, gate.copy_of(packed)))
-    if any(_is_refused_there(unit.file) for unit in units if unit and unit.file):
+    with Diagnostics() as refused:
+        for unit in map(gate.loader.unit, functions_of(gate, gate.copy_of(packed))):
+            if unit and unit.file:
+                deprecated.check(unit.file, refused)
+    if refused:
         reporter.notice(
             f"`engines.rein` is {wanted}, but the Rust rein 0.2 refuses `@` references and default "
             "imports; set it to ^0.1.0, or run `rein migrate imports`"
         )
-
-
-def _is_refused_there(file: File) -> bool:
-    by_default = any(each.declared is None for each in file.imports)
-    return by_default or any(ref.written.startswith("@") for ref in file.references)

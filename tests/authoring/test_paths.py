@@ -9,6 +9,7 @@ from reinpm.api import Context
 from reinpm.api.operations.test import test as run_tests
 from reinpm.authoring.testing.cases import Case
 from reinpm.authoring.testing.judging import Judge
+from reinpm.authoring.testing.paths import Paths
 from reinpm.language.keys import parts_of
 from tests.language.flips import flips, steps_differ
 from tests.language.generated import generate
@@ -103,20 +104,21 @@ def test_it_agrees_with_brute_force(tmp_path):
 
 def test_recorded_cases_pass_cover_and_catch_each_flip(tmp_path):
     caught = 0
-    for seed in range(25):
+    for seed in range(60):
         files = generate(seed, "at")
         program = runnable(tmp_path / str(seed), files)
-        paths = all_paths(program)
-        if paths is None or any(path[-1]["kind"] != "done" for path in paths):
-            continue
+        paths = Paths(program.entry, {}, {}, {}, blind=True)
+        if len(paths.soonest_endings) < len(paths.states) or len(paths.states) > 6:
+            continue  # some branch never ends, or it would take long
         folder = tmp_path / str(seed) / "p"
         assert run_tests(Context(folder), record=True, cover=True).ok, seed
         for name, flipped in flips(files):
             other = runnable(tmp_path / str(seed), {**files, name: flipped})
-            if steps_differ(program, other, INPUTS):
-                assert not run_tests(Context(folder)).ok, (seed, flipped)
+            if run_tests(Context(folder)).ok:
+                assert not steps_differ(program, other, INPUTS, 100), (seed, flipped)
+            else:
                 caught += 1
-    assert caught > 10
+    assert caught > 30
 
 
 @pytest.mark.parametrize("length", [60, 200])

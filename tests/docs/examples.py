@@ -35,5 +35,6 @@ def _run(world, folder, command, shown):
     )
     told = f"$ {command}\n{done.stdout}"
     assert doctest.OutputChecker().check_output(shown, done.stdout, doctest.ELLIPSIS), told
-    assert done.returncode == _EXIT_CODES.get(shown.partition(":")[0], 0), told
+    code = 1 if re.search("^FAIL", shown, re.M) else _EXIT_CODES.get(shown.partition(":")[0], 0)
+    assert done.returncode == code, told
     return Path(done.stderr.strip())

@@ -5,7 +5,7 @@ from contextlib import closing
 from tests.docs.examples import follow
 from tests.world import Registry
 
-WAY = "init add publish search info install publish publish outdated diff update bundle"
+WAY = "init test fmt add publish search info install publish publish outdated diff update bundle"
 
 
 def test_the_guide_takes_the_whole_way(world, github):

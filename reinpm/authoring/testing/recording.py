@@ -65,13 +65,14 @@ class _Cover:
         return len(self._goals.get(id(way), set()) - self._met)
 
     def _goals_of(self, way: Way) -> set[object]:
-        """Each outcome of each condition, under each tag passed in; each passed text, shown."""
+        """Each outcome of each condition, with each tag passed or asked; each passed text, shown."""
         unit = way.state.unit
         passed = (plain(value) for _, value in way.state.arguments if isinstance(value, str))
         goals: set[object] = {text for text in passed if text in self._passed and way.shows(text)}
         if is_own(unit, self._paths.entry):
+            given = frozenset(name for name, _ in way.state.tags)
             for decision in (None, *way.passage.decisions):
-                goals.update((unit, decision, tag) for tag in (None, *way.state.tags))
+                goals.update((unit, decision, each) for each in (given, *way.state.tags))
         return goals
 
 
