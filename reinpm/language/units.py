@@ -48,7 +48,7 @@ class Unit:
         self.file, self.schema = file, schema
         self.origin = origin  # None for a built-in
         self.function: Function | None = file.functions[0] if file and file.functions else None
-        self.is_whole = file is not None and not file.errors
+        self.is_whole = schema is not None or (file is not None and not file.errors)
         self.targets: MutableMapping[tuple[str | None, str | None], Unit] = {}
 
     def unlink(self) -> None:

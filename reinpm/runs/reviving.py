@@ -39,7 +39,7 @@ class _Linker:
 
     def unit(self, function: ProgramFile) -> Unit:
         unit = self._loader.unit(function)
-        if unit is None or not (unit.is_whole or unit.schema):
+        if unit is None or not unit.is_whole:
             raise damaged(self._path)
         if not isinstance(unit.targets, _Targets):
             unit.targets = _Targets(self, function)

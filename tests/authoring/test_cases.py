@@ -240,6 +240,17 @@ def test_recording_replaces_only_its_own_file(tried, tmp_path):
     with pytest.raises(ReinError, match="would be replaced"):
         tried(None, files={"recorded.test.toml": mine}, record=True)
     assert (tmp_path / "recorded.test.toml").read_text() == mine
+    (tmp_path / "recorded.test.toml").unlink()
+    (tmp_path / "recorded.test.toml").symlink_to("elsewhere")
+    with pytest.raises(ReinError, match="would be replaced"):
+        tried(None, record=True)
+    assert not (tmp_path / "elsewhere").exists()
+
+
+def test_one_file_is_refused_and_not_passed_without_its_cases(tried, tmp_path):
+    assert tried('never = ["Merge"]')["failed"] == 1
+    with pytest.raises(ReinError, match="give the folder"):
+        run_tests(Context(tmp_path), "main.rein")
 
 
 def test_the_gate_comes_first(tried):

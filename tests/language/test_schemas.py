@@ -7,9 +7,10 @@ import pytest
 from reinpm.analysis.bundles import read_bundle, write_bundle
 from reinpm.analysis.surface import breaks, surface_of
 from reinpm.analysis.workspace import without_scopes
-from reinpm.api import Context, check
+from reinpm.api import Context, as_json, check
 from reinpm.api.operations.show import show
 from reinpm.api.operations.test import test as run_tests
+from reinpm.api.operations.tree import tree
 from reinpm.language.formats import FORMATS, RESPELLED
 from reinpm.runs.launch import launch
 from tests.world.in_process import Stepper, findings, function, rules, runnable, scope_with
@@ -152,6 +153,7 @@ def test_a_bundle_the_digest_and_show_hold_the_schema(tmp_path):
     assert not any(program.examination.other_files())
     other = runnable(tmp_path, ordering(SKU | {"maxLength": 8}))
     assert other.step({"old": "ABC-1234"}, {})["digest"] != step["digest"]
+    assert "cannot be read" not in json.dumps(as_json(tree(Context(tmp_path), "./p")))
     shown = show(Context(tmp_path), "./p")
     assert [each["file"] for each in shown["files"]] == ["main.rein", "sku.schema.json"]
 

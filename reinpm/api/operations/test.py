@@ -1,5 +1,6 @@
 """Test a program on every path."""
 
+import os
 from typing import Annotated
 
 from reinpm.analysis.workspace import Workspace
@@ -34,6 +35,9 @@ def test(
 
     def run(workspace: Workspace, program: Program | Copy) -> Tested:
         entry, copy = launch(workspace, program).entry, workspace.copy_of(program)
+        if copy.program.lone:
+            message = f"{name} is one file, and tests belong to a program's folder"
+            raise ReinError(codes.USAGE, message, "give the folder")
         judge = Judge(entry)
         recorded = _record(copy, entry, judge) if record else None
         tested = run_cases(entry, cases_of(copy, workspace.unsaved), judge)
@@ -51,7 +55,7 @@ def _record(copy: Copy, entry: Unit, judge: Judge) -> str:
         raise ReinError(codes.USAGE, message, "record in a clone of its source")
     path = f"{copy.place}/{recording.RECORDED_FILE}"
     before = (saved_bytes(path) or b"").strip()
-    if before and recording.RECORDED_HEAD.encode() not in before:
+    if os.path.islink(path) or (before and recording.RECORDED_HEAD.encode() not in before):
         message = f"{path} was not written by `--record`, and would be replaced"
         raise ReinError(codes.FILE_EXISTS, message, "give it another name")
     save_text(path, recording.record(entry, judge.known))

@@ -65,7 +65,7 @@ class _Cover:
         return len(self._goals.get(id(way), set()) - self._met)
 
     def _goals_of(self, way: Way) -> set[object]:
-        """Each outcome of each condition, with each tag passed or asked; each passed text, shown."""
+        """Each way through each condition, with each tag passed or asked; each text passed on."""
         unit = way.state.unit
         passed = (plain(value) for _, value in way.state.arguments if isinstance(value, str))
         goals: set[object] = {text for text in passed if text in self._passed and way.shows(text)}
