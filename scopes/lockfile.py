@@ -371,6 +371,14 @@ class Lock:
         lock = self._with(self.roots, packages, self._snapshots)
         return lock._rewritten(in_reference, lambda field, value: value)
 
+    def less_overrides(self, selectors: Collection[str]) -> "Lock":
+        """Less the record of some overrides."""
+        lines = self.header.split("\n")
+        starts = tuple(f"  {_quoted(selector)}: " for selector in selectors)
+        header = "\n".join(line for line in lines if not line.startswith(starts))
+        header = re.sub(r"\noverrides:\n(?! )", "", header)
+        return Lock(self.roots, self._packages, self._snapshots, header, self._preamble)
+
     def _key(self, name: str, reference: str) -> str:
         """Under an alias, a reference begins with the package's own name."""
         return reference if reference in self._snapshots else f"{name}@{reference}"

@@ -1,5 +1,6 @@
 """Fetch sources into a scope that is thrown away, to learn what they are."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,8 +8,11 @@ from typing import NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.install.layout import Layout, slot_for
+from reinpm.install.linking import links_of
 from reinpm.install.picking import at_hand
 from reinpm.install.project import Wanted, write_project
+from reinpm.install.supply import supply
 from reinpm.install.workroom import scratch_folder
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import NOT_A_TARBALL, NOT_PUBLISHED, PnpmFailure
@@ -16,6 +20,8 @@ from reinpm.pnpm.settings import Flags
 from reinpm.registry.sources import SourceRequest, local_name, name_for
 from scopes.catalog import Program, installed_at
 from scopes.locations import Scope
+from scopes.lockfile import Lock
+from scopes.receipt import committed_files
 
 _TAG = r"(?!v?\d|[xX](\.|$))\w[\w.-]*"  # such as `latest`: a word that is no range
 
@@ -38,7 +44,7 @@ def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Itera
         shown = ", ".join(request.shown for request in requests)
         pnpm.reporter.progress(f"fetching {shown}")
         try:
-            pnpm.within(beside).install(project, f"cannot fetch {shown}")
+            _build(project, pnpm.within(beside), f"cannot fetch {shown}")
         except PnpmFailure as failure:
             raise blamed(failure, "fetch", requests) from None
         scope = Scope("project", project, project)
@@ -46,6 +52,28 @@ def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Itera
             installed_at(f"{project}/node_modules/{alias}", alias, scope, spec, project)
             for alias, spec in specs.items()
         ]
+
+
+def _build(project: str, pnpm: Pnpm, failed: str) -> None:
+    """Resolve a scratch project, and lay its packages out as a scope has them."""
+    pnpm.resolve(project, failed)
+    lock = Lock.parse(committed_files(project).lock)
+    keys = lock.closure(lock.roots)
+    paths = supply(lock, keys, Layout(project, {}, Lock(), {"": {}}, {}), project, pnpm, failed)
+    folders = {key: f"{slot_for(key)}/node_modules/{lock.package(key).name}" for key in paths}
+    for key, path in paths.items():
+        os.renames(path, f"{project}/{folders[key]}")
+    parents = {"": None} | {folder: key for key, folder in folders.items()}
+    links = {
+        parent: {name: folders[to] for name, to in lock.bindings(key).items() if to in folders}
+        for parent, key in parents.items()
+    }
+    layout = Layout(project, lock.specs, lock, links, {})
+    for parent in parents:
+        for link, text in links_of(layout, parent, parents[parent]).items():
+            if link != parent:
+                os.makedirs(os.path.dirname(f"{project}/{link}"), exist_ok=True)
+                os.symlink(text, f"{project}/{link}")
 
 
 def resolve(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> list[Resolved]:

@@ -5,10 +5,8 @@ and with it its edits, whatever happens to its peers and bindings.
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from reinpm.base import codes
-from reinpm.base.errors import ReinError
 from reinpm.install.edits import Edits, carry
 from reinpm.install.inventory import Inventory
 from reinpm.install.layout import Layout, Route, folder_at, routes_in, slot_for, slot_of
@@ -27,8 +25,8 @@ from scopes.catalog import Catalog
 from scopes.files import object_in
 from scopes.journal import View, Views, leads_to
 from scopes.locations import Scope
-from scopes.lockfile import LOCK_FILE, Lock
-from scopes.manifest import MANIFEST_FILES, is_safe_name, read_manifest
+from scopes.lockfile import Lock
+from scopes.manifest import MANIFEST_FILES, read_manifest
 from scopes.receipt import Committed, Files, file_bytes, specs_of
 
 
@@ -135,7 +133,6 @@ class Stage:
             return not (lock.is_optional(key) and was_skipped and key not in self._mended)
 
         keys = [key for key in graph if key and key not in self._folders and is_wanted(key)]
-        _check_names(lock, keys)
         paths = supply(lock, keys, self.before, f"{self.path}/supply", self._pnpm, self.plan.failed)
         free = self.inventory.keys.keys() - set(self._folders.values())
         taken = {slot_of(folder) for folder in self.before.fetched} if paths else set()
@@ -256,15 +253,3 @@ class Stage:
 def _graph_of(lock: Lock) -> dict[str, dict[str, str]]:
     """The key that each name stands for in each package, and under "" in the project."""
     return {"": lock.bindings(None), **{k: lock.bindings(k) for k in lock.closure(lock.roots)}}
-
-
-def _check_names(lock: Lock, keys: Iterable[str]) -> None:
-    """Names become paths, and a lock file is anyone's to write."""
-    for key in keys:
-        for name in (lock.package(key).name, *lock.bindings(key)):
-            if not is_safe_name(name):
-                raise ReinError(
-                    codes.PACKAGE_UNSAFE,
-                    f"{LOCK_FILE} gives a package the name `{name}`, which is not a name",
-                    "ask its author to mend that name",
-                )

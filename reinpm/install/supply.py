@@ -1,13 +1,19 @@
 """The one place where locked packages get their files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout
 from reinpm.install.local_sources import Relocation, stand_ins
 from reinpm.install.project import Wanted, write_project
+from reinpm.pnpm.clones.export import write_packages
+from reinpm.pnpm.clones.programs import locked, programs_of
+from reinpm.pnpm.clones.stand_ins import hollowed
 from reinpm.pnpm.driver import Pnpm
-from scopes.lockfile import Lock
+from scopes.lockfile import LOCK_FILE, Lock
+from scopes.manifest import is_safe_name
 from scopes.walks import reachable
 
 
@@ -18,7 +24,16 @@ def supply(
 
     An optional package that does not fit this machine is left out.
     """
-    return _by_pnpm(lock, keys, installed, f"{work}/pnpm", pnpm, failed) if keys else {}
+    _check_names(lock, keys)
+    wanted = {key: git for key in keys if (git := locked(lock.package(key)))}
+    found = dict(zip(wanted, programs_of(pnpm.clones, list(wanted.values())), strict=True))
+    if pnpm.flags.runs_scripts:  # only pnpm runs them, and only in a checkout of its own
+        found = {key: each for key, each in found.items() if not each.package.get("scripts")}
+    paths = {key: f"{work}/git/{number}" for number, key in enumerate(found)}
+    write_packages({paths[key]: found[key] for key in found}, pnpm.reporter.notice)
+    if others := [key for key in keys if key not in paths]:
+        paths |= _by_pnpm(lock, others, installed, f"{work}/pnpm", pnpm, failed)
+    return {key: paths[key] for key in keys if key in paths}
 
 
 def _by_pnpm(
@@ -39,8 +54,22 @@ def _by_pnpm(
     ]
     relocation = Relocation(installed.project, project, stand_ins(installed, lock, names))
     part = relocation.there(lock.for_fetching(fetching))
+    if not pnpm.flags.runs_scripts:
+        part = hollowed(part, project)
     wanted = {name: Wanted(root.section, root.specifier) for name, root in part.roots.items()}
     write_project(project, wanted, part)
-    pnpm.install(project, failed, frozen=True)
+    pnpm.build(project, failed)
     links = {key: f"{project}/node_modules/{n}" for key, n in zip(keys, part.roots, strict=False)}
     return {key: os.path.realpath(link) for key, link in links.items() if os.path.isdir(link)}
+
+
+def _check_names(lock: Lock, keys: Iterable[str]) -> None:
+    """Names become paths, and a lock file is anyone's to write."""
+    for key in keys:
+        for name in (lock.package(key).name, *lock.bindings(key)):
+            if not is_safe_name(name):
+                raise ReinError(
+                    codes.PACKAGE_UNSAFE,
+                    f"{LOCK_FILE} gives a package the name `{name}`, which is not a name",
+                    "ask its author to mend that name",
+                )

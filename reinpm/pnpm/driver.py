@@ -3,7 +3,7 @@
 import os
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from functools import cached_property
@@ -12,6 +12,7 @@ from reinpm.base import codes
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm import settings
 from reinpm.pnpm.clones.fetching import Clones
+from reinpm.pnpm.clones.stand_ins import StandIns
 from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
 from reinpm.pnpm.failures import (
     NOT_PUBLISHED,
@@ -76,12 +77,14 @@ class Pnpm:
         version = version_of(self._executable)
         return version is None or version.major <= OLDEST
 
-    def run(self, project: str, args: Sequence[str], failed: str) -> str:
+    def run(
+        self, project: str, args: Sequence[str], failed: str, variables: Mapping[str, str] = {}
+    ) -> str:
         """Run a subcommand in a throwaway folder, for its output. An error begins with `failed`."""
         self.in_force.check_project(project)
         options = settings.arguments(self.flags, self.in_force)
         with self._npmrc_in(project):
-            return self._output([self._executable, *args, *options], project, failed)
+            return self._output([self._executable, *args, *options], project, failed, variables)
 
     def pack(self, folder: str, destination: str, failed: str) -> None:
         """Make a tarball of a folder, where it lies. That asks no server."""
@@ -90,18 +93,23 @@ class Pnpm:
         self._output(command, folder, failed)
 
     def resolve(self, project: str, failed: str) -> None:
-        """Make a project's lock file fit its `package.json`."""
-        self._install(project, ["--no-frozen-lockfile", "--lockfile-only"], failed)
+        """Make a throwaway project's lock file fit its `package.json`, which may not stay."""
 
-    def install(self, project: str, failed: str, frozen: bool = False) -> None:
-        """Build a project's `node_modules`. Unless `frozen`, it is resolved first."""
-        self._install(project, ["--frozen-lockfile" if frozen else "--no-frozen-lockfile"], failed)
+        def run(variables: Mapping[str, str]) -> None:
+            self._install(project, ["--no-frozen-lockfile", "--lockfile-only"], failed, variables)
+
+        # Only pnpm can judge the options that are passed to it.
+        StandIns(self.clones, project, run).resolve(may_skip=not self.flags.passed)
+
+    def build(self, project: str, failed: str) -> None:
+        """Make a project's `node_modules` from its lock file."""
+        self._install(project, ["--frozen-lockfile"], failed)
 
     def check_flags(self) -> None:
         """Have pnpm judge the user's options, though there is nothing to install."""
         with tempfile.TemporaryDirectory(prefix="rein-") as project:
             write_file(f"{project}/package.json", b"{}")
-            self.install(project, "cannot install")
+            self._install(project, ["--no-frozen-lockfile"], "cannot install")
 
     def refs(self, spec: str, failed: str) -> dict[str, str]:
         """The commit of a git source's `HEAD`, and of each branch and tag by its full name."""
@@ -119,9 +127,11 @@ class Pnpm:
     def _executable(self) -> str:
         return find_pnpm(self.reporter)
 
-    def _install(self, project: str, options: Sequence[str], failed: str) -> None:
+    def _install(
+        self, project: str, options: Sequence[str], failed: str, variables: Mapping[str, str] = {}
+    ) -> None:
         try:
-            self.run(project, ["install", *options, "--reporter=ndjson"], failed)
+            self.run(project, ["install", *options, "--reporter=ndjson"], failed, variables)
         except PnpmFailure as failure:
             if failure.code != codes.TIMED_OUT or failure.said:
                 raise
@@ -130,8 +140,10 @@ class Pnpm:
             said = without_secrets(f"the registry is {registry}")
             raise PnpmFailure(failed, failure.why, failure.hint, said, failure.code) from None
 
-    def _output(self, command: list[str], folder: str, failed: str) -> str:
-        environment = self._git.environment(settings.environment(self.in_force))
+    def _output(
+        self, command: list[str], folder: str, failed: str, variables: Mapping[str, str] = {}
+    ) -> str:
+        environment = self._git.environment({**settings.environment(self.in_force), **variables})
         for origin, basic in self._credentials:
             environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
         done = supervise(command, folder, environment, timeout(), self._is_at_work)

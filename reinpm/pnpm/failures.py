@@ -167,8 +167,18 @@ _CAUSES = {
 }
 
 
+class Unresolved(NamedTuple):
+    """The binding at which pnpm gave up."""
+
+    name: str
+    spec: str
+    parent: str | None  # as an override names it: with its version, if it is a registry's
+
+
 class PnpmFailure(ReinError):
     """pnpm failed. A caller that can recover goes by the `code`; `said` is pnpm's own report."""
+
+    unresolved: Unresolved | None = None
 
     def __init__(
         self,
@@ -189,6 +199,12 @@ class PnpmFailure(ReinError):
 
 def explain(failed: str, done: Finished, tool: str = "pnpm") -> PnpmFailure:
     """The error for a run that did not succeed. `failed` is such as "cannot install lint"."""
+    failure = _explained(failed, done, tool)
+    failure.unresolved = _unresolved(done)
+    return failure
+
+
+def _explained(failed: str, done: Finished, tool: str) -> PnpmFailure:
     if done.code is None:
         asked = re.findall(r"\b(?:https?|ssh|git)://[^\s'\"]+|\b\w+@[\w.-]+:[^\s']+", _asked(done))
         said = without_secrets(f"asked {', '.join(dict.fromkeys(asked))}") if asked else ""
@@ -231,6 +247,21 @@ def _events(done: Finished, mark: str) -> Iterator[dict[str, Any]]:
 def _asked(done: Finished) -> str:
     retried = [str(event.get("url", "")) for event in _events(done, "request-retry")]
     return " ".join([*retried, done.git_trace])
+
+
+def _unresolved(done: Finished) -> Unresolved | None:
+    for event in _events(done, '"level":"error"'):
+        package = event.get("package") or {}  # pnpm 10 has fields for it, and pnpm 12 a line
+        name, spec = package.get("name"), package.get("bareSpecifier")
+        if line := re.search(r"(?m)^Failed to resolve (@?[^@\s]+)@(.+)", event.get("message", "")):
+            name, spec = line.groups()
+        if name and spec:
+            above = (event.get("pkgsStack") or [{}])[-1]
+            parent = above.get("id", "")
+            if ":" in parent:
+                parent = above.get("name") or parent.partition("@file:")[0]
+            return Unresolved(name, spec, parent if parent and ":" not in parent else None)
+    return None
 
 
 def _report(done: Finished) -> str:

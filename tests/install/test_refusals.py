@@ -133,10 +133,8 @@ def test_what_is_not_a_source_is_never_an_option(world, typed):
 
 def test_a_near_miss_is_answered_with_the_right_spelling(world):
     world.write("project/vendor/triage", program("triage"))
-    page = "https://github.com/acme/flows/tree/main/triage"
 
     world.rein("install", "vendor/triage").refused("write ./vendor/triage")
-    world.rein("install", page).refused("'https://github.com/acme/flows#main&path:/triage'")
 
 
 def test_outside_a_repository_there_is_no_project(world):

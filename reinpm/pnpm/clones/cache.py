@@ -4,6 +4,7 @@ One is made under another name and renamed when whole, so commands need no lock 
 """
 
 import os
+import re
 import stat
 import tempfile
 import time
@@ -29,9 +30,9 @@ def clean() -> int:
     """Remove every clone, and return the bytes that they held."""
     freed = 0
     for folder in filter(_is_ours, (cache_folder(), _spare_folder())):
-        freed += size_of(folder)
-        for name in os.listdir(folder):
-            discard(f"{folder}/{name}")
+        for path in (f"{folder}/{name}" for name in os.listdir(folder) if not _is_in_use(name)):
+            freed += size_of(path)
+            discard(path)
     return freed
 
 
@@ -74,10 +75,10 @@ class Cache:
         """An empty bare repository, to fetch into and then `keep`."""
         self._sweep()
         _made(self.folder)
-        path = tempfile.mkdtemp(prefix=_PARTIAL, dir=self.folder)
+        path = tempfile.mkdtemp(prefix=f"{_PARTIAL}{os.getpid()}-", dir=self.folder)
         try:
             # `git init` would follow the user's template and choice of formats.
-            os.mkdir(f"{path}/objects")
+            os.makedirs(f"{path}/objects/pack")
             os.mkdir(f"{path}/refs")
             with open(f"{path}/HEAD", "w") as head:
                 head.write("ref: refs/heads/none\n")
@@ -103,6 +104,18 @@ class Cache:
             with suppress(OSError):
                 if os.lstat(path).st_mtime < time.time() - _ABANDONED:
                     remove_tree(path)
+
+
+def _is_in_use(name: str) -> bool:
+    """Whether a command that still runs is fetching into it."""
+    partial = re.match(rf"{_PARTIAL}([1-9][0-9]{{0,8}})-", name)
+    if partial is None:
+        return False
+    try:
+        os.kill(int(partial[1]), 0)
+    except OSError:
+        return False
+    return True
 
 
 def _prefix(repository: str) -> str:

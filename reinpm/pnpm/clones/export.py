@@ -9,8 +9,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, too_large
 from reinpm.base.text import names
-from reinpm.pnpm.clones.fetching import Clones
-from reinpm.pnpm.clones.programs import GitProgram, Wanted, programs_of
+from reinpm.pnpm.clones.programs import GitProgram
 from reinpm.pnpm.clones.tree import LINK, SUBMODULE, Entry, Tree, is_safe_path
 from scopes.walks import reachable
 
@@ -33,21 +32,19 @@ class Contents(NamedTuple):
     lacking: dict[str, str]  # what git cannot give, and what it is
 
 
-def write_packages(clones: Clones, wanted: Mapping[str, Wanted]) -> None:
+def write_packages(programs: Mapping[str, GitProgram], notice: Callable[[str], None]) -> None:
     """Fill each folder, which is empty or not there, with its package from git."""
-    programs = programs_of(clones, list(wanted.values()))
-    for tree in {each.tree for each in programs}:
-        folders = [each.folder for each in programs if each.tree is tree]
+    for tree in {each.tree for each in programs.values()}:
+        folders = [each.folder for each in programs.values() if each.tree is tree]
         entries = [tree.entries[path] for folder in folders for path in tree.below(folder)]
         if len(folders) > 1 and sum(entry.size for entry in entries) <= MAX_PACKAGE_BYTES:
             tree.load(entries)  # with one run of git, and not one for each
-    for target, found in zip(wanted, programs, strict=True):
-        _export(found, target, clones.reporter.notice)
+    for target, found in programs.items():
+        _export(found, target, notice)
 
 
 def _export(found: GitProgram, target: str, notice: Callable[[str], None]) -> None:
-    tree, manifest = found.tree, found.program.manifest
-    shown = f"{tree.shown}#path:{found.folder}" if found.folder else tree.shown
+    tree, manifest, shown = found.tree, found.program.manifest, found.shown
     files, links, lacking = _contents(tree, tree.real(found.folder) or "", shown)
 
     def load(paths: set[str]) -> None:

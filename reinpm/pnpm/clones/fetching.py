@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from reinpm.base import codes
+from reinpm.base.errors import listed
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm.clones.cache import Cache, size_of
 from reinpm.pnpm.clones.tree import Tree
-from reinpm.pnpm.failures import NOT_IN_STORE, VERSION_MISSING, PnpmFailure, explain
+from reinpm.pnpm.failures import NOT_IN_STORE, PnpmFailure, explain
 from reinpm.system.git import Unattended
 from reinpm.system.process import Finished
 from resolver.addresses import GitSource, is_commit
@@ -30,7 +31,7 @@ _AT_ONCE = 12
 _PROGRESS_EVERY = 0.5
 _ABBREVIATED = "[0-9a-fA-F]{4,40}"
 _FETCHED = "refs/fetched"
-_EVERYTHING = ("+HEAD:refs/head", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_EVERYTHING = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FETCH = (
     *("-c", "fetch.unpackLimit=1"),  # one pack is quicker to write than its objects
     *("-c", "core.fsync=none"),  # a clone that a power cut damages is fetched again
@@ -38,7 +39,8 @@ _FETCH = (
     *("fetch", "--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"),
 )
 # What git says when it is the kind of request that a server turns down.
-_DECLINED = r"shallow|unadvertised|not our ref|couldn't find remote ref|Cannot obtain needed"
+_DECLINED = r"shallow|unadvertised|not our ref"
+_NO_SUCH_REF = "couldn't find remote ref"
 
 
 class Clones:
@@ -113,9 +115,9 @@ class Clones:
             versions = tagged_versions(self.tags(source))
             if version := best_fit(versions, source.range):
                 return self.refs(source)[f"refs/tags/{versions[version]}"]
-            why = f"no tag fits {source.range}"
-            hint = f"its versions are {', '.join(versions)}" if versions else "it has no versions"
-            raise PnpmFailure(_failed(source), why, hint, code=VERSION_MISSING)
+            newest = listed(reversed(versions), quote="")
+            hint = f"its tags give {newest}" if versions else "none of its tags is a version"
+            raise _no_such_ref(source).restated(_failed(source), hint)
         ref = source.ref or "HEAD"
         is_abbreviated = re.fullmatch(_ABBREVIATED, ref)
         if re.search(r"[\s~^:?*\[\\]|\.\.|@\{|^[+-]", ref):
@@ -144,7 +146,7 @@ class Clones:
     def _fetch_commit(self, source: GitSource, commit: str) -> bool:
         # Some servers give no commit by its id, and no shallow clone.
         shallow = self._fetch(source, [f"+{commit}:{_FETCHED}"], commit, shallow=True)
-        return (shallow or self._fetch(source, _EVERYTHING[1:], commit)) == commit
+        return (shallow or self._fetch(source, _EVERYTHING, commit)) == commit
 
     def _fetch(
         self, source: GitSource, refspecs: Sequence[str], revision: str, shallow: bool = False
@@ -155,7 +157,9 @@ class Clones:
             with self._watching(source, clone) as has_grown:
                 args = [here, *_FETCH, *depth, "--", source.url, *refspecs]
                 done = self._ask(source, args, has_grown)
-            if done.code and done.code > 0 and re.search(_DECLINED, done.stderr):
+            if done.code and (
+                _NO_SUCH_REF in done.stderr or (shallow and re.search(_DECLINED, done.stderr))
+            ):
                 return None
             if done.code != 0:
                 raise _failure(source, done)
@@ -172,7 +176,7 @@ class Clones:
         if self._offline and not source.url.startswith("file:"):
             why, hint = "only its server can tell or give that", "try again without --offline"
             raise PnpmFailure(_failed(source), why, hint, code=NOT_IN_STORE)
-        self.reporter.progress(_fetching(source))
+        self.reporter.progress(f"fetching {_shown(source)}")
         return self._git.ask(args, is_at_work)
 
     @contextmanager
@@ -182,7 +186,7 @@ class Clones:
 
         def tell() -> None:
             while not ended.wait(_PROGRESS_EVERY):
-                self.reporter.progress(f"{_fetching(source)}: {size_of(clone) / 1e6:.1f} MB")
+                self.reporter.progress(f"fetching {_shown(source)}: {size_of(clone) / 1e6:.1f} MB")
 
         def has_grown() -> bool:
             nonlocal last
@@ -226,15 +230,11 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 
 def _shown(source: GitSource) -> str:
-    return without_credentials(source.url)
-
-
-def _fetching(source: GitSource) -> str:
-    return f"fetching {without_credentials(source.address)}"
+    return without_credentials(source.address)
 
 
 def _failed(source: GitSource) -> str:
-    return f"cannot fetch {_shown(source)}"
+    return f"cannot fetch {without_credentials(source.spec)}"
 
 
 def _failure(source: GitSource, done: Finished) -> PnpmFailure:
@@ -244,8 +244,8 @@ def _failure(source: GitSource, done: Finished) -> PnpmFailure:
 
 
 def _no_such_ref(source: GitSource) -> PnpmFailure:
-    why, hint = f"it has no such branch, tag or commit: {source.ref}", "check what follows `#`"
-    if source.ref is None:
+    why, hint = "the repository has no such branch, tag or commit", "check what follows `#`"
+    if source.ref is None and source.range is None:
         why, hint = "it has no default branch", "name a branch or tag after `#`"
     return PnpmFailure(_failed(source), why, hint, code=codes.REF_MISSING)
 

@@ -8,7 +8,7 @@ from reinpm.base import codes
 from reinpm.pnpm.clones.fetching import Clones, side_by_side
 from reinpm.pnpm.clones.tree import Tree
 from reinpm.pnpm.failures import PnpmFailure
-from resolver.addresses import GitSource, folder_of
+from resolver.addresses import GitSource, folder_of, is_commit
 from scopes.catalog import Program, installed_at
 from scopes.files import Unreadable, read_object
 from scopes.lockfile import Package
@@ -27,10 +27,14 @@ class GitProgram(NamedTuple):
     program: Program  # `absent` if the folder is none; nothing lies at its path any more
     package: Mapping[str, Any]  # a flow's `package.json`; that of a skill counts for nothing
 
+    @property
+    def shown(self) -> str:
+        return f"{self.tree.shown}#path:{self.folder}" if self.folder else self.tree.shown
+
 
 def locked(package: Package) -> Wanted | None:
     """What a lock file wants from git for a package, if it comes from there."""
-    if not (package.repo and package.commit):
+    if not (package.repo and is_commit(package.commit)):
         return None
     is_bare_url = "://" in package.repo and not package.repo.startswith("git")
     address = f"git+{package.repo}" if is_bare_url else package.repo
@@ -60,8 +64,10 @@ def programs_of(clones: Clones, wanted: Sequence[Wanted]) -> list[GitProgram]:
 def _read(tree: Tree, root: str, folder: str) -> GitProgram:
     real = tree.real(folder)
     if real is None or real in tree.entries:
-        why, hint = f"the repository has no such folder: {folder}", "check what follows `#path:`"
-        raise PnpmFailure(f"cannot fetch {tree.shown}", why, hint, code=codes.FOLDER_MISSING)
+        why, hint = "the repository has no such folder", "check what follows `#path:`"
+        raise PnpmFailure(
+            f"cannot fetch {tree.shown}#path:{folder}", why, hint, code=codes.FOLDER_MISSING
+        )
     program, package = installed_at(root + folder, "", None), None
     if program.manifest.kind == "flow":
         with suppress(Unreadable):  # the manifest has the fault

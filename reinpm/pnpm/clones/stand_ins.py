@@ -16,7 +16,8 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.clones.programs import GitProgram, Wanted, locked, programs_of
-from reinpm.system.files import remove_tree, write_file
+from reinpm.pnpm.failures import PnpmFailure, Unresolved
+from reinpm.system.files import write_file
 from resolver.addresses import GitSource, folder_of, git_source
 from resolver.identity import identify
 from scopes.files import read_object
@@ -34,6 +35,7 @@ class _Binding(NamedTuple):
     wanted: Wanted
     key: str | None  # in the lock file, if it is locked
     specs: dict[str, str]  # where its stand-in's spec goes
+    entry: str  # and under what key
     start: str  # the way from there to the stand-ins
 
 
@@ -48,49 +50,134 @@ class _StandIn(NamedTuple):
         return Origin(f"file:{path}", {"directory": path, "type": "directory"})
 
 
-def resolve_with_stand_ins(
-    clones: Clones, project: str, resolve: Callable[[], object], may_skip: bool
-) -> None:
-    """Bring the lock file of a throwaway project up to its manifest, by way of `resolve`.
+class StandIns:
+    """One resolution of a throwaway project. `run` starts pnpm there, with some more variables."""
 
-    With `may_skip`, pnpm is not started for git sources alone, if they bind nothing.
-    """
-    typed, lock_bytes = committed_files(project)
-    manifest, lock = read_object(f"{project}/package.json") or {}, lock_in(lock_bytes)
-    sections = {each: manifest[each] for each in SECTIONS if isinstance(manifest.get(each), dict)}
-    before = {name: spec for specs in sections.values() for name, spec in specs.items()}
-    roots = []
-    for specs in sections.values():
-        for name, spec in specs.items():
-            key = lock.key_of(name) if lock.specs.get(name) == spec else None
-            if wanted := _wanted(git_source(spec), lock, key):
-                roots.append(_Binding(name, wanted, key, specs, _FOLDER))
-    if not roots:
-        resolve()
-        return
-    stand_ins = _stand_ins(clones, roots, lock)
-    standing = {root.name: root.specs[root.name] for root in roots}
-    binds = any(each.manifest.keys() & _FOR_PNPM for each in stand_ins)
-    if may_skip and standing.keys() == before.keys() and not binds:
-        resolved = _of_leaves(sections, stand_ins)
-    else:
-        kept = {root.name: standing[root.name] for root in roots if root.key}
-        seed = lock.moved({each.origin.reference: each.local for each in stand_ins})
-        if lock_bytes:
-            write_file(f"{project}/{LOCK_FILE}", seed.respecified(kept).to_bytes())
-        for each in stand_ins:
-            os.makedirs(folder := f"{project}/{_FOLDER}/{each.folder}")
-            write_file(f"{folder}/package.json", json.dumps(each.manifest).encode())
-        write_file(f"{project}/package.json", json.dumps(manifest).encode())
-        try:
-            resolve()
-        finally:
-            write_file(f"{project}/package.json", typed)
-            remove_tree(f"{project}/{_FOLDER}")
-        resolved = Lock.parse(committed_files(project)[1])
-    resolved = resolved.moved({each.local.reference: each.origin for each in stand_ins})
-    resolved = resolved.respecified({name: before[name] for name in standing})
-    write_file(f"{project}/{LOCK_FILE}", resolved.to_bytes())
+    def __init__(self, clones: Clones, project: str, run: Callable[[Mapping[str, str]], object]):
+        self._clones, self._project, self._run = clones, project, run
+        self._manifest = read_object(f"{project}/package.json") or {}
+        self._lock = lock_in(committed_files(project).lock)
+        self._sections = {key: self._manifest[key] for key in SECTIONS if key in self._manifest}
+        self._made: dict[str, _StandIn] = {}  # by the references that they stand for
+        self._overrides: dict[str, str] = {}
+
+    def resolve(self, may_skip: bool) -> None:
+        """Bring the lock file up to the manifest.
+
+        With `may_skip`, pnpm is not started for git sources alone, if they bind nothing.
+        """
+        lock, typed = self._lock, self._specs()
+        roots = []
+        for specs in self._sections.values():
+            for name, spec in specs.items():
+                key = lock.key_of(name) if lock.specs.get(name) == spec else None
+                if wanted := _wanted(git_source(spec), lock, key):
+                    roots.append(_Binding(name, wanted, key, specs, name, _FOLDER))
+        self._stand_in_for(roots)
+        binds = any(each.manifest.keys() & _FOR_PNPM for each in self._made.values())
+        has_settings = self._manifest.keys() & {"pnpm", "resolutions"}
+        if may_skip and len(roots) == len(typed) and not binds and not has_settings:
+            resolved = _of_leaves(self._sections, list(self._made.values()))
+        else:
+            resolved = self._by_pnpm([root.name for root in roots if root.key])
+        if self._made:
+            origins = {each.local.reference: each.origin for each in self._made.values()}
+            resolved = resolved.moved(origins).respecified(typed)
+            self._write(LOCK_FILE, resolved.less_overrides(self._overrides).to_bytes())
+
+    def _by_pnpm(self, locked_names: list[str]) -> Lock:
+        """Only pnpm reads the packages of a registry, so it is stopped at each git source there."""
+        variables = {"GIT_ALLOW_PROTOCOL": "none"}
+        while True:
+            if self._made:
+                self._lay_out(locked_names)
+            if self._overrides:  # pnpm 12 reads them here, and pnpm 10 in the manifest
+                variables["pnpm_config_overrides"] = json.dumps(self._overrides)
+            try:
+                self._run(variables)
+            except PnpmFailure as failure:
+                stop = failure.unresolved
+                if not (stop and git_source(stop.spec) and "GIT_ALLOW_PROTOCOL" in variables):
+                    raise
+                if not self._override(stop):
+                    del variables["GIT_ALLOW_PROTOCOL"]
+            else:
+                return Lock.parse(committed_files(self._project).lock) if self._made else self._lock
+
+    def _override(self, stop: Unresolved) -> bool:
+        """Tells whether a stand-in can take that place. If not, pnpm must fetch for itself."""
+        lock, selector = self._lock, f"{stop.parent}>{stop.name}"
+        parents = (key for key in lock.closure(lock.roots) if lock.less_peers(key) == stop.parent)
+        key = next((lock.bindings(parent).get(stop.name) for parent in parents), None)
+        wanted = _wanted(git_source(stop.spec), lock, key)
+        if wanted is None or stop.parent is None or selector in self._overrides:
+            return False
+        self._stand_in_for([_Binding(stop.name, wanted, key, self._overrides, selector, _FOLDER)])
+        return True
+
+    def _stand_in_for(self, bindings: list[_Binding]) -> None:
+        """For these and for all that they bind from git, which is fetched a level at a time."""
+        lock, made = self._lock, self._made
+        while bindings:
+            level, bindings = bindings, []
+            programs = programs_of(self._clones, [binding.wanted for binding in level])
+            for binding, found in zip(level, programs, strict=True):
+                key = binding.key if binding.wanted.commit else None
+                origin = lock.origin(key) if key else _origin(binding.wanted.source, found)
+                if origin.reference not in made:
+                    name = lock.package(key).name if key else found.package.get("name")
+                    folder = sha256(os.fsencode(origin.reference)).hexdigest()[:24]
+                    manifest = _manifest(name or binding.name, binding, found)
+                    made[origin.reference] = _StandIn(folder, origin, manifest)
+                    bindings += _bound(manifest, binding, found, lock)
+                path = f"{binding.start}/{made[origin.reference].folder}"
+                binding.specs[binding.entry] = f"file:{path}"
+
+    def _lay_out(self, locked_names: list[str]) -> None:
+        specs = self._specs()
+        seed = self._lock.moved({reference: each.local for reference, each in self._made.items()})
+        self._write(LOCK_FILE, seed.respecified({n: specs[n] for n in locked_names}).to_bytes())
+        for each in self._made.values():
+            os.makedirs(f"{self._project}/{_FOLDER}/{each.folder}", exist_ok=True)
+            self._write(f"{_FOLDER}/{each.folder}/package.json", json.dumps(each.manifest).encode())
+        if self._overrides:
+            self._manifest.setdefault("pnpm", {}).setdefault("overrides", {}).update(
+                self._overrides
+            )
+        self._write("package.json", json.dumps(self._manifest).encode())
+
+    def _specs(self) -> dict[str, str]:
+        return {name: spec for specs in self._sections.values() for name, spec in specs.items()}
+
+    def _write(self, file: str, data: bytes) -> None:
+        write_file(f"{self._project}/{file}", data)
+
+
+def hollowed(lock: Lock, project: str) -> Lock:
+    """A lock file to build from, in which each package from git is an empty tarball."""
+    keys = [key for key in lock.closure(lock.roots) if locked(lock.package(key))]
+    if not keys:
+        return lock
+    from base64 import b64encode
+    from hashlib import sha512
+    from io import BytesIO
+    from tarfile import TarFile, TarInfo
+
+    buffer, manifest = BytesIO(), TarInfo("package/package.json")
+    manifest.size = 2
+    with TarFile(fileobj=buffer, mode="w") as archive:
+        archive.addfile(manifest, BytesIO(b"{}"))
+    os.makedirs(project, exist_ok=True)
+    integrity = "sha512-" + b64encode(sha512(buffer.getvalue()).digest()).decode()
+    origins = {}
+    for number, key in enumerate(keys):
+        write_file(f"{project}/{number}.tar", buffer.getvalue())
+        origin, empty = lock.origin(key), f"file:{number}.tar"
+        origins[origin.reference] = Origin(
+            empty, {"integrity": integrity, "tarball": empty}, origin.version
+        )
+    specs = {name: origins[spec].reference for name, spec in lock.specs.items() if spec in origins}
+    return lock.moved(origins).respecified(specs)
 
 
 def _wanted(source: GitSource | None, lock: Lock, key: str | None) -> Wanted | None:
@@ -98,25 +185,6 @@ def _wanted(source: GitSource | None, lock: Lock, key: str | None) -> Wanted | N
     if source is None:
         return None
     return locked(lock.package(key)) if key and key in lock else Wanted(source)
-
-
-def _stand_ins(clones: Clones, bindings: list[_Binding], lock: Lock) -> list[_StandIn]:
-    """Those of some bindings and of all that these bind from git, fetched a level at a time."""
-    made: dict[str, _StandIn] = {}
-    while bindings:
-        level, bindings = bindings, []
-        programs = programs_of(clones, [binding.wanted for binding in level])
-        for binding, found in zip(level, programs, strict=True):
-            key = binding.key if binding.wanted.commit else None
-            origin = lock.origin(key) if key else _origin(binding.wanted.source, found)
-            if origin.reference not in made:
-                name = lock.package(key).name if key else found.package.get("name") or binding.name
-                folder = sha256(os.fsencode(origin.reference)).hexdigest()[:24]
-                manifest = _manifest(name, binding, found)
-                made[origin.reference] = _StandIn(folder, origin, manifest)
-                bindings += _bound(manifest, binding, found, lock)
-            binding.specs[binding.name] = f"file:{binding.start}/{made[origin.reference].folder}"
-    return list(made.values())
 
 
 def _origin(source: GitSource, found: GitProgram) -> Origin:
@@ -135,7 +203,7 @@ def _origin(source: GitSource, found: GitProgram) -> Origin:
 def _manifest(name: str, binding: _Binding, found: GitProgram) -> dict[str, Any]:
     program = found.program
     if program.manifest.fault and program.manifest.kind == "flow":
-        message = f"cannot fetch `{binding.name}` from {found.tree.shown}: its {program.warning}"
+        message = f"cannot fetch {found.shown}: its {program.warning}"
         raise ReinError(codes.FILE_INVALID, message, program.manifest.fault.fix)
     if not re.fullmatch(r"(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*", name, re.ASCII):
         name = binding.name
@@ -153,7 +221,7 @@ def _bound(
         for name, spec in specs.items():
             source = git_source(str(spec)) or _own_folder(name, str(spec), parent, found)
             if wanted := _wanted(source, lock, keys.get(name)):
-                bindings.append(_Binding(name, wanted, keys.get(name), specs, ".."))
+                bindings.append(_Binding(name, wanted, keys.get(name), specs, name, ".."))
     return bindings
 
 
@@ -166,7 +234,7 @@ def _own_folder(name: str, spec: str, parent: _Binding, found: GitProgram) -> Gi
     if source.kind == "tarball" or not source.identity.startswith(f"{top}/"):
         raise ReinError(
             codes.PACKAGE_UNSAFE,
-            f"`{parent.name}` binds a folder outside the package, as `{name}`: {spec}",
+            f"{found.shown} binds a folder outside the package, as `{name}`: {spec}",
             "ask its author to bind a published source",
         )
     folder = folder_of(found.folder + source.identity.removeprefix(top))

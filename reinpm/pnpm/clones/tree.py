@@ -21,6 +21,7 @@ T = TypeVar("T")
 LINK, SUBMODULE, RUNNABLE = "120000", "160000", "100755"
 
 _LONGEST_LISTING = 256 << 20
+_MOST_REFETCHES = 2
 _LONGEST_LINK = 4096
 _MOST_LINKS_IN_A_PATH = 40
 _LARGEST_OUTLINED = 16 << 20
@@ -119,7 +120,10 @@ class Tree:
 
     def _mending(self, read: Callable[[], T | None]) -> T:
         """What is read from the clone, which is fetched again if it is damaged or has gone."""
-        if (found := read()) is None:
+        found = read()
+        for _ in range(_MOST_REFETCHES):
+            if found is not None:
+                break
             discard(self._clone)
             self._fetch()
             found = read()
