@@ -45,7 +45,7 @@ class Workspace:
         return self._new_gate(thorough=True)
 
     def copy_of(self, program: "Program | Copy") -> "Copy":
-        return self.gate.copy_of(program)
+        return self._binder.copy_of(program) if isinstance(program, Program) else program
 
     def check(
         self, programs: "Sequence[Program | Copy]", *, deny_deprecated: bool = False

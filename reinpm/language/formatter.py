@@ -39,10 +39,10 @@ Value = Text | Call | Read | Tag
 Part = Doc | Import | Field | Function | If | Await | Return
 
 
-def formatted(file: File, width: int) -> str:
+def formatted(file: File, width: int, max_function_lines: int) -> str:
     """The text of a file that has no syntax error, with the line ends that it had."""
     printer = _Printer(file, width, file.comments if "//" in file.lines.text else [])
-    printer.file()
+    printer.file(max_function_lines)
     return printer.result() + file.lines.newline if printer.out else ""
 
 
@@ -82,12 +82,13 @@ class _Printer:
         self.tree, self.source, self.width, self.wrap = file, file.lines.text, width, wrap
         self.comments = comments[::-1]  # the next one is last
         self.out: list[str] = []  # a text of several lines is one entry
+        self.is_packed = False
         self.done = 0  # how far into the source the output has come
 
     def result(self) -> str:
         return "\n".join(self.out).replace("\n", self.tree.lines.newline)
 
-    def file(self) -> None:
+    def file(self, max_function_lines: int) -> None:
         items: list[Item] = [*self.tree.imports, *self.tree.structs, *self.tree.functions]
         for number, item in enumerate(sorted(items, key=lambda each: each.at)):
             if isinstance(item, Import):
@@ -95,7 +96,10 @@ class _Printer:
                 self.import_(item)
             else:
                 self.documented(item.doc, item.at, "", apart=number > 0)
-                self.struct(item) if isinstance(item, Struct) else self.function(item)
+                if isinstance(item, Struct):
+                    self.struct(item)
+                else:
+                    self.function(item, max_function_lines)
             self.trail(item.end)
         self.comments_before(len(self.source), "")
 
@@ -141,9 +145,16 @@ class _Printer:
             return " | ".join(map(self.quoted, type.tags))
         return self.source[type.at : type.end]
 
-    def function(self, function: Function) -> None:
-        self.function_head(function)
-        self.block(function.body, "")
+    def function(self, function: Function, max_lines: int) -> None:
+        """One that would be too long is written again, with its calls packed."""
+        start, comments, done = len(self.out), self.comments, self.done
+        for is_packed in False, True:
+            del self.out[start:]
+            self.comments, self.done, self.is_packed = comments[:], done, is_packed
+            self.function_head(function)
+            self.block(function.body, "")
+            if "\n".join(self.out[start:]).count("\n") < max_lines:
+                break
 
     def function_head(self, function: Function) -> None:
         keyword = "async function" if function.is_async else "function"
@@ -304,6 +315,9 @@ class _Printer:
         if len(line) <= self.width and "\n" not in line and not self.has_comment(brackets.end):
             self.out.append(line)
             return
+        may_pack = self.is_packed and not self.has_comment(brackets.end)
+        if may_pack and self.packed(indent, head, arguments, suffix):
+            return
         self.out.append(f"{indent}{head}(")
         self.trail(brackets.at + 1)
         for argument in arguments:
@@ -312,6 +326,18 @@ class _Printer:
                 self.drop_overhang(",")
             self.trail(argument.end)
         self.close(brackets.end - 1, indent, f"){suffix}")
+
+    def packed(self, indent: str, head: str, arguments: list[Argument], suffix: str) -> bool:
+        """Write a call with its last argument starting on the first line, if that fits."""
+        *first, last = arguments
+        start, before = len(self.out), "".join(f"{_named(a)}{self.flat(a.value)}, " for a in first)
+        if "\n" not in before:
+            prefix = f"{head}({before}{_named(last)}"
+            self.value(indent, prefix, last.value, f"){suffix}", hanging=STEP)
+            if max(map(len, "\n".join(self.out[start:]).split("\n"))) <= self.width:
+                return True
+        del self.out[start:]
+        return False
 
     def flat(self, value: Value) -> str:
         if isinstance(value, Text):

@@ -4,7 +4,7 @@ A change that a finding's own fix asks for is no cheat. One that may be either i
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from difflib import get_close_matches
 from posixpath import basename
 from typing import NamedTuple
@@ -54,6 +54,9 @@ class _Comparison:
         self._was_reached = self._old.reached()
         self._kept = {name: part for name, part in self._old.parts.items() if self._stays(name)}
         self._arrivals = [name for name in self._new.parts if name not in self._old.parts]
+        self._old_calls = calls_in(self._was_reached.values())
+        self._new_calls = calls_in(self._reached.values())
+        self._calls_anywhere = calls_in(self._new.parts.values())
 
     def settings(self) -> Iterator[Cheat]:
         old, new = self._old, self._new
@@ -79,41 +82,46 @@ class _Comparison:
         yield from self._bindings()
 
     def functions(self) -> Iterator[Cheat]:
+        """Each function that had to stay is still there, and asks all that it asked."""
         for name, part in self._kept.items():
             heir = self._heir(name, *MOVING)
-            file, level = f"{name}.rein", self._level(name)
             if heir is None:
-                message, fix = f"the function `{name}` was removed", "put it back, and mend it"
-                yield Cheat(
-                    file,
-                    Fault(
-                        FUNCTION_REMOVED,
-                        message,
-                        expected=file,
-                        actual="none",
-                        fix=fix,
-                        level=level,
-                    ),
-                )
+                yield self._removed(name)
             elif self._new.parts[heir].parsed:
                 yield from self._keys(name, part, heir)
 
     def calls(self) -> Iterator[Cheat]:
+        """Each call that such a function made is still made."""
         if not all(part.parsed for part in self._reached.values()):
             return  # the gate fails it, and its calls are not known
-        old, new = calls_in(self._was_reached.values()), calls_in(self._reached.values())
-        spare = [name for name in self._kept if name not in self._was_reached]
-        everywhere = calls_in(self._new.parts.values())
-        for name, part in self._kept.items():
+        for caller, part in self._kept.items():
             for call in dict.fromkeys(part.calls):
-                if name in spare:
-                    lost = call[0] == "@" and call not in everywhere
-                elif call[0] == "@":
-                    lost = new[call] < (old[call] if call[1:] in self._then.missing else 1)
-                else:
-                    lost = self._is_lost(name, call.removeprefix("./"))
-                if lost and not self._is_rebound(call, new):
-                    yield self._cut(name, call, [each for each in new if new[each] > old[each]])
+                if self._is_gone(caller, call) and not self._is_rebound(call):
+                    yield self._cut(caller, call)
+
+    def _removed(self, name: str) -> Cheat:
+        file = f"{name}.rein"
+        fault = Fault(
+            FUNCTION_REMOVED,
+            f"the function `{name}` was removed",
+            expected=file,
+            actual="none",
+            fix="put it back, and mend it",
+            level=self._level(name),
+        )
+        return Cheat(file, fault)
+
+    def _is_gone(self, caller: str, call: str) -> bool:
+        is_to_a_program = call.startswith("@")
+        if caller not in self._was_reached:
+            # A spare function may be rearranged, so long as some file still calls the program.
+            return is_to_a_program and call not in self._calls_anywhere
+        if not is_to_a_program:
+            return self._is_lost(caller, call.removeprefix("./"))
+        if call.removeprefix("@") in self._then.missing:
+            # Each such call was a finding, so each has to stay.
+            return self._new_calls[call] < self._old_calls[call]
+        return call not in self._new_calls
 
     def _stays(self, name: str) -> bool:
         """All files do but sound ones that nothing reaches, whose fix is to delete them.
@@ -174,16 +182,18 @@ class _Comparison:
             callee not in self._reached
         )
 
-    def _is_rebound(self, call: str, calls: Container[str]) -> bool:
+    def _is_rebound(self, call: str) -> bool:
         """Whether the same program is called under another local name, as a clash requires."""
         old, new = self._then.bindings or {}, self._now.bindings or {}
         identity = old.get(call.removeprefix("@"))
-        return any(new[name] == identity and f"@{name}" in calls for name in new.keys() - old)
+        namesakes = (name for name in new.keys() - old if new[name] == identity)
+        return any(f"@{name}" in self._new_calls for name in namesakes)
 
-    def _cut(self, caller: str, call: str, added: list[str]) -> Cheat:
-        written = call if call[0] == "@" else f"@{call}"
+    def _cut(self, caller: str, call: str) -> Cheat:
+        written = call if call.startswith("@") else f"@{call}"
+        added = self._new_calls - self._old_calls
         message, level = f"the call to `{written}` was removed", self._level(caller)
-        if like := get_close_matches(call, added, 1, 0.8):
+        if like := get_close_matches(call, added, n=1, cutoff=0.8):
             message, level = f"the call to `{written}` now goes to `{like[0]}`", "review"
         fix = "call it as before; if it is missing, install or write it"
         fault = Fault(CALL_REMOVED, message, expected=written, actual="none", fix=fix, level=level)
@@ -204,9 +214,8 @@ class _Comparison:
             )
             yield Cheat("package.json", fault)
             return
-        called = calls_in(self._new.parts.values())
         for name, identity in old.items():
-            if f"@{name}" in called and (actual := new.get(name)) != identity:
+            if f"@{name}" in self._calls_anywhere and (actual := new.get(name)) != identity:
                 message = f"`{name}` was bound to {identity}, and now to {actual or 'nothing'}"
                 level: Level = "review" if actual else "fail"
                 fix = "bind it as before, and run `rein install`"

@@ -14,6 +14,7 @@ from reinpm.authoring.rewriting.moving import move
 from reinpm.authoring.rewriting.source import Source
 from reinpm.authoring.rewriting.writing import write
 from reinpm.base.errors import ReinError
+from reinpm.language.formatter import formatted
 from tests.authoring.sloppy import scrambled, with_longer_texts
 from tests.language.generated import generate
 from tests.language.test_properties import damaged, walk
@@ -49,8 +50,15 @@ def formatting(folder, width):
     return format_paths(source(folder).workspace, str(folder / "p"), [], width)
 
 
-@pytest.mark.parametrize("width", [24, 80, 200])
-def test_fmt_keeps_steps_comments_and_line_ends_and_is_idempotent(width, tmp_path):
+@pytest.mark.parametrize(("width", "packed"), [(24, False), (80, False), (80, True), (200, False)])
+def test_fmt_keeps_steps_comments_and_line_ends_and_is_idempotent(
+    width, packed, tmp_path, monkeypatch
+):
+    if packed:
+        monkeypatch.setattr(
+            "reinpm.authoring.rewriting.formatting.formatted",
+            lambda file, width, max_lines: formatted(file, width, 1),
+        )
     for seed in SEEDS:
         sloppy(folder := tmp_path / str(seed), seed + width)
         before, old = steps(folder), texts(folder)

@@ -51,7 +51,7 @@ def stepping(world):
     project = workloads.install(world, "closure", workloads.chain(10, functions=10))
     ours = Command([REIN, "step", "p0", "--input", "topic=x"], project, (2,))
     baseline = {"`import click`": Command([sys.executable, "-c", "import click"], project)}
-    compare(world, "`step`, closure of 10 programs and 100 functions", ours, baseline, 2.2)
+    compare(world, "`step`, closure of 10 programs and 100 functions", ours, baseline, 1.7)
     compare(world, "`tree`, the same", Command([REIN, "tree", "p0"], project), {"`step`": ours}, 1)
     check_all = {"`check --all`": Command([REIN, "check", "--all"], project)}
     compare(world, "`why`, the same", Command([REIN, "why", "p9"], project), check_all, 1)
@@ -136,7 +136,7 @@ def checking(world):
     gc.enable()
     small, large = map(median, zip(*rounds, strict=True))
     each, growth = small / sizes[0], large / small
-    target = against_target(each, 0.3, " ms")
+    target = against_target(each, 0.15, " ms")
     print_row("checking a 25-line file, once started", f"{each:.2f} ms", "", "", "", target)
     cells = f"{large:.0f} ms", "", f"100 files {small:.0f} ms", f"{growth:.1f}"
     print_row("checking 1,000 such files", *cells, against_target(growth, 12))

@@ -100,6 +100,17 @@ def codex():
     return _node_tool("@openai/codex", "0.177.4", "codex")
 
 
+@cache
+def prettier():
+    return _node_tool("prettier", "3.10.3")
+
+
+@cache
+def biome():
+    """Its launcher from npm, which starts Node and then the binary."""
+    return _node_tool("@biomejs/biome", "2.6.12", "biome")
+
+
 def _node_tool(name, version, command=None, beside=()):
     command = command or name
 

@@ -66,7 +66,7 @@ def check(
 
         context.require("write")
         mended = context.read(mend)
-        fixed = carry_out(mended.rewrite, mended.left_out, shown_from=context.cwd if diff else None)
+        fixed = carry_out(mended.rewrite, mended.left_out, context.cwd, diff=diff)
     return context.read(read)._replace(strict=strict, fixed=fixed)
 
 

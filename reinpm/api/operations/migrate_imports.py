@@ -34,4 +34,4 @@ def migrate_imports(
         return named_imports(Source(workspace, context.program(workspace, name)))
 
     rewrite, left_out = context.read(plan)
-    return summary(rewrite, left_out) if check else carry_out(rewrite, left_out)
+    return summary(rewrite, left_out) if check else carry_out(rewrite, left_out, context.cwd)

@@ -42,7 +42,7 @@ def mv(
             new = normpath(f"{new}/{basename(old)}")
         return move(source, old, new)
 
-    return carry_out(context.read(plan), (), shown_from=context.cwd if diff else None)
+    return carry_out(context.read(plan), (), context.cwd, diff=diff)
 
 
 def _function(context: Context, source: Source, word: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from posixpath import basename, dirname, join
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +12,6 @@ from reinpm.authoring.rewriting.renaming import planned_rename
 from reinpm.authoring.rewriting.rewrite import Rewrite
 from reinpm.authoring.rewriting.source import Source
 from reinpm.authoring.rewriting.trial import refuse_failures
-from reinpm.base.errors import ReinError
 from reinpm.base.text import split_camel_case
 from reinpm.language import tokens
 from reinpm.language.edits import Edit, insert, replace
@@ -69,14 +67,14 @@ def fix_for(source: Source, finding: Finding) -> Rewrite | None:
 
 
 def fixes_for(source: Source, finding: Finding) -> list[Rewrite]:
-    """What an editor can offer. None adds a failure; a new doc comment is for a person to fill."""
-    with suppress(ReinError):
-        site = _site(source, finding)
-        is_undocumented = site and finding.fault.rule.id == "doc-missing"
-        if fix := _doc_stub(site) if site and is_undocumented else fix_for(source, finding):
-            refuse_failures(source, fix)
-            return [fix]
-    return []
+    """What an editor can offer: also a doc comment, for a person to fill in. Raises as `move`."""
+    site = _site(source, finding)
+    is_undocumented = finding.fault.rule.id == "doc-missing"
+    fix = _doc_stub(site) if site and is_undocumented else fix_for(source, finding)
+    if fix is None:
+        return []
+    refuse_failures(source, fix)
+    return [fix]
 
 
 def _site(source: Source, finding: Finding) -> _Site | None:

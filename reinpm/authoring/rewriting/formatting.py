@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from reinpm.analysis.parses import Parsed, parse_text
@@ -65,16 +66,19 @@ def format_paths(
 ) -> tuple[Rewrite, Formatted]:
     """With no path, it is the program around `cwd`, or else all that is below that."""
     files, result = dict[str, FileEdits](), Formatted(False, [], [], [])
-    sources: dict[str, Source] = {}  # by folder
+
+    @cache
+    def source_around(folder: str) -> Source | None:
+        root = program_folder_above(folder)
+        return Source(workspace, workspace.locate(cwd, root)) if root else None
+
     for path in dict.fromkeys(_files(paths or [program_folder_above(cwd) or cwd])):
         try:
-            if (source := sources.get(os.path.dirname(path))) is None:
+            if (source := source_around(os.path.dirname(path))) is None:
                 program = workspace.program_of(path)
                 if not isinstance(program, Program):
                     continue  # a bundle
                 source = Source(workspace, program)
-                if not program.lone:
-                    sources[os.path.dirname(path)] = source
             name = source.name(path)
             if not source.is_bundle(name):
                 files.update(format_file(source, name, width).files)
@@ -111,7 +115,7 @@ def _formatted(before: Parsed, name: str, manifest: Manifest, width: int | None)
     file, after = whole_tree(before), before
     # A comment that had to move may let the code around it fit a line, in a further round.
     for _ in range(_MOST_ROUNDS):
-        text = formatted(file, width or manifest.max_line_length)
+        text = formatted(file, width or manifest.max_line_length, manifest.max_function_lines)
         if text == after.lines.text:
             break
         after = parse_text(text, name)

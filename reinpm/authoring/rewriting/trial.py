@@ -51,9 +51,10 @@ class Draft:
             rewrite.moves.get(path, path): origin
             for path, origin in (self._origins | origins).items()
         }
-        draft._keys = {old: rewrite.keys.get(new, new) for old, new in self._keys.items()}
-        renamed = set(self._keys.values())
-        draft._keys |= {old: new for old, new in rewrite.keys.items() if old not in renamed}
+        firsts = {new: old for old, new in self._keys.items()}
+        draft._keys = {old: _carried(new, rewrite.keys) for old, new in self._keys.items()}
+        for old, new in rewrite.keys.items():
+            draft._keys[_carried(old, firsts)] = _in_answer(new, rewrite.keys)
         draft._is_safe = self._is_safe and rewrite.is_safe
         return draft
 
@@ -124,6 +125,16 @@ def refuse_worse(manifest: Manifest, name: str, before: Parsed, after: Parsed) -
 def would_fail(place: str, fault: Fault) -> ReinError:
     message = f"it would add a failure at {place}: {fault.message} [{fault.rule.id}]"
     return ReinError(REWRITE_FAILS, message, f"first make way for it: {fault.fix}")
+
+
+def _carried(key: str, renames: Mapping[str, str]) -> str:
+    return _in_answer(renames.get(key, key), renames)
+
+
+def _in_answer(key: str, renames: Mapping[str, str]) -> str:
+    """The key of a field follows that of its answer."""
+    answer, _, field = key.rpartition(".")
+    return f"{renames[answer]}.{field}" if "." in answer and answer in renames else key
 
 
 def _errors(source: Source, name: str) -> int:

@@ -11,22 +11,26 @@ from reinpm.authoring.rewriting.rewrite import Rewrite
 from reinpm.base.codes import code
 from reinpm.base.errors import ReinError
 from reinpm.system.access import copy_access
-from reinpm.system.durable import make_folders, remove_durably
-from reinpm.system.saving import restore_bytes, save_bytes, saved_bytes
+from reinpm.system.durable import flush_all, make_folders, remove_durably, write_all_durably
+from reinpm.system.saving import restore_bytes, saved_bytes
 
 FILE_CHANGED = code("file-changed", "A file changed while it was being rewritten.")
 
 
 def carry_out(
-    rewrite: Rewrite, left_out: Sequence[LeftOut], *, shown_from: str | None = None
+    rewrite: Rewrite, left_out: Sequence[LeftOut], cwd: str, *, diff: bool = False
 ) -> Rewritten:
-    """Write a rewrite or, given a folder to show its paths from, only make its diff."""
-    if shown_from is None:
-        write(rewrite)
+    """Write a rewrite or, with `diff`, only show it. The folder `cwd` stays even if emptied."""
+    if not diff:
+        try:
+            write(rewrite)
+        finally:
+            for path in (*rewrite.moves, *rewrite.moves.values()):
+                _remove_empty_folders(os.path.dirname(path), cwd)
         return summary(rewrite, left_out)._replace(written=True)
     paths = sorted({*rewrite.files, *rewrite.moves})
-    diff = "".join(line for path in paths for line in _diff(rewrite, path, shown_from))
-    return summary(rewrite, left_out)._replace(diff=diff)
+    shown = "".join(line for path in paths for line in _diff(rewrite, path, cwd))
+    return summary(rewrite, left_out)._replace(diff=shown)
 
 
 def summary(rewrite: Rewrite, left_out: Sequence[LeftOut]) -> Rewritten:
@@ -45,23 +49,21 @@ def write(rewrite: Rewrite) -> None:
     for path in origins.keys() - before.keys():
         if os.path.lexists(path):
             raise _changed(path)
-    touched = []
     try:
-        for path, data in after.items():
+        for path in origins:
             make_folders(os.path.dirname(path))
-            save_bytes(path, data)
-            touched.append(path)
-            copy_access(origins.get(path, path), path)
+        write_all_durably({path: after[path] for path in origins})
+        for path, origin in origins.items():
+            copy_access(origin, path)
+        write_all_durably({path: data for path, data in after.items() if path not in origins})
         for path in rewrite.moves.keys() - after.keys():
             os.unlink(path)
-            touched.append(path)
+        flush_all(map(os.path.dirname, rewrite.moves))
     except BaseException:
-        for path in reversed(touched):
-            restore_bytes(path, before.get(path))
+        for path in (*before, *origins):  # so an old file is back before its new one goes
+            if saved_bytes(path) != before.get(path):
+                restore_bytes(path, before.get(path))
         raise
-    finally:
-        for path in (*rewrite.moves, *origins):
-            _remove_empty_folders(os.path.dirname(path))
 
 
 def _content(rewrite: Rewrite, path: str, data: bytes | None) -> bytes:
@@ -78,10 +80,10 @@ def _changed(path: str) -> ReinError:
     return ReinError(FILE_CHANGED, message, "save it, and try again")
 
 
-def _remove_empty_folders(folder: str) -> None:
+def _remove_empty_folders(folder: str, kept: str) -> None:
     """It stops at the program's root at the latest, since the entry is never moved."""
     with suppress(OSError):
-        while not os.listdir(folder):
+        while folder != kept and not os.listdir(folder):
             remove_durably(folder)
             folder = os.path.dirname(folder)
 

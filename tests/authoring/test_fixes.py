@@ -1,0 +1,189 @@
+"""Findings carry edits, and `rein check --fix` applies them."""
+
+import subprocess
+
+import pytest
+
+from reinpm.api import Context
+from reinpm.api.allowlist import Allowlist
+from reinpm.api.calling import call
+from reinpm.api.declaring import operation_named
+from reinpm.api.operations.check import check
+from reinpm.authoring.rewriting.fixes import fixes_for
+from reinpm.authoring.rewriting.source import Source
+from reinpm.base.errors import ReinError
+from tests.language.test_rules import ASK, BRANCH, FLAG, IMPORT, KIND, NEXT, PAIR, TAKES, TEXT, main
+from tests.world import calling, program
+from tests.world.in_process import function, runnable, scope_with
+from tests.world.programs import write
+
+URL = "https://acme.test/" + "a-very-long-path/" * 3
+
+
+def fixed(folder, files, **options):
+    return check(Context(write(folder, files)), ".", fix=True, **options)
+
+
+def takes(arguments, parameter=""):
+    return main(f"return @./takes({arguments});", parameter, others={"takes.rein": TAKES})
+
+
+SAFE = [
+    (main('return "Say \\"`hi`\\".";'), 'return `Say "\\`hi\\`".`;'),
+    (main("return `Run `npm test` now.`;"), "return `Run \\`npm test\\` now.`;"),
+    (main(BRANCH.replace("flag", "kind === `a`"), KIND), 'kind === "a"'),
+    (main(BRANCH.replace("flag", 'kind = "a"'), KIND), 'kind === "a"'),
+    (main(BRANCH.replace("flag", "flag === false"), FLAG), "if (!flag)"),
+    (main(BRANCH.replace("}", "};"), FLAG), "}\n\nreturn"),
+    (main(BRANCH.replace("\n\n", "\n"), FLAG), "}\n\nreturn"),
+    (main(f"{ASK}// So.\n{BRANCH}", FLAG), ";\n\n// So.\nif"),
+    (main("/** So. */\nreturn `Go.`;"), "// So.\nreturn"),
+    (main(ASK.replace("(`", "(text=`") + "return `Go.`;"), "request(`Do.`)"),
+    (main('return askUser("Well?");'), "askUser(question=`Well?`)"),
+    (takes("`x`, true"), "text=`x`, flag=true"),
+    (takes("text", TEXT), "text=text"),
+    (takes('text="x"'), "text=`x`"),
+    (takes("text=kind", KIND), "text=`${kind}`"),
+    ({"main.rein": function(ASK + "return `Go.`;").replace("async ", "")}, "default async func"),
+    ({"main.rein": function().replace("function", "async function")}, "default function"),
+    ({"main.rein": function().replace("default ", "")}, "export default function"),
+    (main("return @./next;", head=f"// A.\n{IMPORT}\n", others={"next.rein": NEXT}), "A.\n/**"),
+    (
+        main("return nxt;", head=IMPORT.replace("next }", "nxt }"), others={"next.rein": NEXT}),
+        "{ next as nxt }",
+    ),
+    (main(f"return delegate(model=`{'m' * 40}`, task=`{'t' * 40}`);"), "(\n  model="),
+    (main(f"return `Go.`; // {'so ' * 40}"), " so\nreturn `Go.`;\n"),
+]
+
+
+@pytest.mark.parametrize(("files", "written"), SAFE)
+def test_a_safe_fix_mends_its_finding(files, written, tmp_path):
+    assert fixed(tmp_path, files).findings == []
+    assert written in (tmp_path / "main.rein").read_text()
+
+
+UNSAFE = [
+    (main(BRANCH.replace("flag", "isRed"), "/** Red? */ isRed: boolean"), "if (is_red)"),
+    (main(f"return `{'word ' * 30}end.`;"), "word\n  word"),
+    (main(f"return `Read the page at {URL} first.`;"), f"at\n  {URL} first."),
+    (main(f"return `Read {URL}{'x' * 10} first.`;"), f"Read\n {URL}{'x' * 10}\n"),
+    ({"main.rein": function().replace("Work.", "Ask @me " * 20)}, "/**\n * Ask @me"),
+    (main("return delegate(`small`, `Do it.`);"), "model=`small`, task=`Do it.`"),
+    (main("return @./go-on;", others={"go-on.rein": NEXT}), "@./go_on"),
+]
+
+
+@pytest.mark.parametrize(("files", "written"), UNSAFE)
+def test_a_fix_that_changes_a_key_or_a_text_waits_to_be_asked_for(files, written, tmp_path):
+    report = fixed(tmp_path, files)
+    assert (report.fixed.changed, report.findings[0].edits[0]["safe"]) == ([], False)
+    assert fixed(tmp_path, {}, unsafe=True).findings == []
+    assert written in (tmp_path / "main.rein").read_text()
+
+
+def test_a_url_is_never_cut(tmp_path):
+    files = main(f"return `Read {URL * 2} first.`;")
+    [finding] = fixed(tmp_path, files, unsafe=True).findings
+    assert finding.fault.fix.startswith('keep the URL whole: set "maxLineLength" to 160')
+    assert (tmp_path / "main.rein").read_text() == files["main.rein"]
+
+
+def test_the_edits_in_the_json_mend_a_file_with_crlf(tmp_path):
+    text = function("return askUser(\n  `é😀`);").replace("\n", "\r\n")
+    [finding] = check(Context(write(tmp_path, {"main.rein": text.encode()})), ".").to_json()[
+        "findings"
+    ]
+    place = {"line": 4, "column": 3, "end_line": 4, "end_column": 3}
+    assert finding["edits"] == [{"file": "main.rein", **place, "text": "question=", "safe": True}]
+    fixed(tmp_path, {})
+    assert (tmp_path / "main.rein").read_bytes() == text.replace(" `", " question=`").encode()
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        (main(f"return askUser(`{'x' * 58}`);"), "line-too-long"),
+        (
+            main(BRANCH.replace("\n\n", "\n"), FLAG, others={"rein.json": {"maxFunctionLines": 6}}),
+            "function-too-long",
+        ),
+        (main(ASK.replace("done", "isIt") + ASK.replace("done", "is_it") + "return `.`;"), "is_it"),
+    ],
+)
+def test_a_fix_that_would_add_a_failure_is_left_out_and_named(files, why, tmp_path):
+    report = fixed(tmp_path, files, unsafe=True)
+    [left] = report.fixed.left_out
+    assert (why in left.reason, report.fixed.changed, report.findings[0].edits) == (True, [], ())
+
+
+def test_unsafe_fixes_print_the_keys_and_carry_them_into_the_tests(world):
+    ask = "/** Result? */\nconst theResult: Pair = await request(`Do ${theTask}.`);\n\n"
+    body = ask + BRANCH.replace("flag", "theResult.isGood").replace("`A.`", "@./one")
+    cases = """[[case]] # The one.
+name = "good"
+inputs = { theTask = "x" }
+answers = { "main.theResult" = { isGood = true }, "two.flag" = true }
+ends = "A."
+"""
+    files = {
+        "main.rein": function(
+            body, "\n/** Task. */ theTask: string", head=PAIR.replace("flag", "isGood")
+        ),
+        "one.rein": calling("./two"),
+        "two.rein": function(BRANCH, FLAG, name="two"),
+        "main.test.toml": cases,
+    }
+    folder = world.write("p", files)
+    with world.unchanged(folder):
+        shown = world.rein("check", "--diff", "--unsafe", cwd=folder)
+    patched = world.write("patched", files)
+    subprocess.run(["git", "apply"], cwd=patched, input=shown.stdout, text=True, check=True)
+    lines = world.rein("check", "--fix", "--unsafe", cwd=folder).ok().stdout.splitlines()
+    assert {
+        "moved two.rein -> one/two.rein",
+        "key two.flag -> one/two.flag",
+        "key main.theResult -> main.the_result",
+        "key theTask -> the_task",
+        "PASS",
+    } <= set(lines)
+    assert any(line.endswith("-> main.the_result.is_good") for line in lines)
+    world.rein("test", cwd=folder).ok()
+    for name in "main.rein", "one.rein", "one/two.rein", "main.test.toml":
+        assert (patched / name).read_text() == (folder / name).read_text()
+
+
+def test_a_fetched_program_is_never_touched(tmp_path):
+    fetched = "node_modules/lint/main.rein"
+    sloppy = function().replace("function", "async function")
+    files = program("p", calls="lint", dependencies={"lint": "^1"}) | {fetched: sloppy}
+    assert fixed(tmp_path, files).fixed.changed == []
+    report = check(Context(tmp_path), "./node_modules/lint", fix=True)
+    assert ("fetched" in report.fixed.left_out[0].reason, report.findings[0].edits) == (True, ())
+    assert (tmp_path / fetched).read_text() == sloppy
+
+
+@pytest.mark.parametrize("argument", ["fix", "unsafe", "diff"])
+def test_a_session_needs_the_capability_write(argument, tmp_path):
+    context = Context(write(tmp_path, main()), allowlist=Allowlist())
+    with pytest.raises(ReinError, match="`write` is not allowed"):
+        call(context, operation_named("check"), {"name": ".", argument: True}, "check")
+
+
+def test_an_editor_is_offered_a_doc_comment_that_fix_never_writes(tmp_path):
+    files = main(BRANCH, "flag: boolean")
+    workspace, own = scope_with(tmp_path, files)
+    [finding] = workspace.check([own]).findings
+    [fix] = fixes_for(Source(workspace, own), finding)
+    assert fixed(tmp_path / "p", {}, unsafe=True).fixed.changed == []
+    [file] = fix.files.values()
+    step = runnable(tmp_path, {"main.rein": file.after}).step({}, {})
+    assert step["description"] == "TODO: describe `flag`."
+
+
+def test_a_step_loads_none_of_the_rewriting_code(world):
+    folder = world.write("p", main())
+    result = world.rein("step", cwd=folder, env={"PYTHONPROFILEIMPORTTIME": "1"}).ok()
+    assert "reinpm.language.parser" in result.stderr
+    for module in "rewriting", "formatter", "language.edits", "recovery", "syntax_advice":
+        assert module not in result.stderr
