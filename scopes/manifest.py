@@ -42,9 +42,12 @@ class Manifest(NamedTuple):
 
 
 def read_manifest(folder: str) -> Manifest:
-    """The manifest of the program in a folder. A flow needs neither of its two files."""
-    if is_skill(folder):
-        return read_skill(folder, SKILL_FILE)
+    """The manifest of the program in a folder."""
+    return read_skill(folder, SKILL_FILE) if is_skill(folder) else read_flow(folder)
+
+
+def read_flow(folder: str) -> Manifest:
+    """The manifest of a flow, which needs neither of its two files."""
     try:
         package, rein = _document(f"{folder}/package.json"), _document(f"{folder}/rein.json")
         return _flow(package, rein or _NONE, folder)

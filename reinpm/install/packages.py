@@ -8,12 +8,11 @@ from reinpm.analysis.program_files import package_files
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, too_large
-from reinpm.install.arrival import refuse_hidden_text
 from reinpm.install.layout import Route
 from reinpm.system.files import unshare
 from resolver.identity import identify
 from scopes.files import is_inside
-from scopes.manifest import read_manifest
+from scopes.manifest import read_flow, read_manifest
 from scopes.receipt import Files
 
 _LINK = "link:"
@@ -24,7 +23,7 @@ def fingerprints(folder: str) -> dict[str, str]:
     return {path: _fingerprint(f"{folder}/{path}") for path in package_files(folder)}
 
 
-def admit_package(path: str, route: Route, *, is_local: bool) -> Files:
+def admit_package(path: str, route: Route, *, is_local: bool, is_commit: bool) -> Files:
     """The files of a package that has just arrived, from this machine if `is_local`."""
     root, shown = os.path.realpath(path), " > ".join(route)
     paths = package_files(root)
@@ -39,7 +38,9 @@ def admit_package(path: str, route: Route, *, is_local: bool) -> Files:
                 f"`{shown}` has a link that leaves the package: {link}",
                 "ask its author to ship the file itself",
             )
-    for name, spec in read_manifest(root).dependencies.items():
+    # A skill binds nothing, but pnpm obeys its `package.json` wherever it gets to see that.
+    manifest = read_manifest(root) if is_commit else read_flow(root)
+    for name, spec in manifest.dependencies.items():
         source = identify(name, spec, root)
         outside = source.kind in ("link", "copy") and not is_inside(source.identity, root)
         if outside and not is_local:
@@ -48,7 +49,6 @@ def admit_package(path: str, route: Route, *, is_local: bool) -> Files:
                 f"`{shown}` binds a folder outside the package, as `{name}`: {spec}",
                 "ask its author to bind a published source",
             )
-    refuse_hidden_text(root, shown, files)
     return files
 
 

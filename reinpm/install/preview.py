@@ -18,6 +18,7 @@ def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
     with scratch_folder() as nowhere, fetched([request], pnpm, nowhere) as (program,):
         name = request.name or name_for(request, program.manifest)
         for folder, (route, *_) in routes_in(links_in(program.base, [program.name])).items():
-            is_local = "@file+" in slot_of(folder)
-            admit_package(f"{program.base}/{folder}", (name, *route[1:]), is_local=is_local)
+            path, slot = f"{program.base}/{folder}", slot_of(folder)
+            is_local, is_commit = "@file+" in slot, "@git+" in slot
+            admit_package(path, (name, *route[1:]), is_local=is_local, is_commit=is_commit)
         yield program._replace(name=name)

@@ -7,6 +7,7 @@ and with it its edits, whatever happens to its peers and bindings.
 import os
 from collections.abc import Mapping, Sequence
 
+from reinpm.install.arrival import refuse_hidden_text, refuse_lost_entry
 from reinpm.install.edits import Edits, carry
 from reinpm.install.inventory import Inventory
 from reinpm.install.layout import Layout, Route, folder_at, routes_in, slot_for, slot_of
@@ -138,7 +139,9 @@ class Stage:
         taken = {slot_of(folder) for folder in self.before.fetched} if paths else set()
         for key, path in paths.items():
             package, route = lock.package(key), self._key_routes[key][0]
-            files = admit_package(path, route, is_local=package.local_source is not None)
+            is_local, is_commit = package.local_source is not None, package.commit is not None
+            files = admit_package(path, route, is_local=is_local, is_commit=is_commit)
+            self._look_over(path, route, files)
             twins = (f for f in self._predecessors(key, free) if self.before.fetched[f] == files)
             if twin := next(twins, None):
                 self._folders[key] = twin
@@ -203,8 +206,10 @@ class Stage:
             is_replaced = any(self._fetched.get(new) == present for new in places.values())
             return None if is_replaced else edits
         heirs = {new for new in places.values() if self._fetched.get(new) == fetched}
-        is_broken = bool(heirs) and read_manifest(edits.folder).fault is not None
-        paths = [path for path in edits.written if not (is_broken and path in MANIFEST_FILES)]
+        manifest = read_manifest(edits.folder)
+        is_broken = bool(heirs) and manifest.fault is not None
+        heads = MANIFEST_FILES if manifest.kind == "flow" else (manifest.entry,)
+        paths = [path for path in edits.written if not (is_broken and path in heads)]
         for heir in heirs:
             carry(edits.folder, paths, self._arrived[heir])
         kept = {route for route, new in places.items() if new == folder or new in heirs}
@@ -215,6 +220,13 @@ class Stage:
         return None
 
     # What those steps ask
+
+    def _look_over(self, path: str, route: Route, files: Files) -> None:
+        shown = " > ".join(route)
+        refuse_hidden_text(path, shown, files)
+        if not (self._force or self.plan.verb == "restore"):
+            old = self.before.fetched.get(folder_at(self.before.links, route) or "", {})
+            refuse_lost_entry(shown, old, files)
 
     def _can_serve(self, folder: str, key: str) -> bool:
         if folder in self._reset or folder not in self.before.fetched:

@@ -8,12 +8,13 @@ from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout
 from reinpm.install.local_sources import Relocation, stand_ins
 from reinpm.install.project import Wanted, write_project
+from reinpm.install.skill_copies import copy_skill
 from reinpm.pnpm.clones.export import write_packages
 from reinpm.pnpm.clones.programs import locked, programs_of
 from reinpm.pnpm.clones.stand_ins import hollowed
 from reinpm.pnpm.driver import Pnpm
 from scopes.lockfile import LOCK_FILE, Lock
-from scopes.manifest import is_safe_name
+from scopes.manifest import is_safe_name, is_skill
 from scopes.walks import reachable
 
 
@@ -31,6 +32,11 @@ def supply(
         found = {key: each for key, each in found.items() if not each.package.get("scripts")}
     paths = {key: f"{work}/git/{number}" for number, key in enumerate(found)}
     write_packages({paths[key]: found[key] for key in found}, pnpm.reporter.notice)
+    for number, key in enumerate(keys):
+        folder = lock.package(key).directory if "@file:" in key else None
+        if folder and is_skill(source := os.path.join(installed.project, folder)):
+            paths[key] = f"{work}/skills/{number}"
+            copy_skill(source, paths[key])
     if others := [key for key in keys if key not in paths]:
         paths |= _by_pnpm(lock, others, installed, f"{work}/pnpm", pnpm, failed)
     return {key: paths[key] for key in keys if key in paths}

@@ -102,7 +102,9 @@ def parse_source(typed: str, cwd: str, name: str | None = None) -> SourceRequest
 
 def name_for(request: SourceRequest, manifest: Manifest) -> str:
     """The local name that a program gets unless the user gives one. It may not be valid."""
-    own = unscoped(manifest.name or "") if request.source.kind != "npm" else ""
+    # A skill keeps its own name in a package too, since agents know it by that.
+    is_packages = request.source.kind == "npm" and manifest.kind == "flow"
+    own = "" if is_packages else unscoped(manifest.name or "")
     # Some skills have a title there.
     is_title = manifest.kind == "skill" and not re.fullmatch(_LOCAL_NAME, own)
     return request.default_name if is_title or not own else own

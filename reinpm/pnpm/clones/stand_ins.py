@@ -22,6 +22,7 @@ from resolver.addresses import GitSource, folder_of, git_source
 from resolver.identity import identify
 from scopes.files import read_object
 from scopes.lockfile import LOCK_FILE, SECTIONS, Lock, Origin, Root, lock_in
+from scopes.manifest import is_skill
 from scopes.receipt import committed_files
 
 _FOLDER = ".git-sources"
@@ -64,19 +65,23 @@ class StandIns:
     def resolve(self, may_skip: bool) -> None:
         """Bring the lock file up to the manifest.
 
-        With `may_skip`, pnpm is not started for git sources alone, if they bind nothing.
+        With `may_skip`, pnpm is not started for git sources and skills alone, if they bind nothing.
         """
         lock, typed = self._lock, self._specs()
-        roots = []
+        roots, copied_skills = [], 0
         for specs in self._sections.values():
             for name, spec in specs.items():
                 key = lock.key_of(name) if lock.specs.get(name) == spec else None
                 if wanted := _wanted(git_source(spec), lock, key):
                     roots.append(_Binding(name, wanted, key, specs, name, _FOLDER))
+                elif stand_in := _for_copied_skill(name, spec, self._project):
+                    self._made[stand_in.origin.reference] = stand_in
+                    specs[name] = stand_in.local.reference
+                    copied_skills += 1
         self._stand_in_for(roots)
         binds = any(each.manifest.keys() & _FOR_PNPM for each in self._made.values())
         has_settings = self._manifest.keys() & {"pnpm", "resolutions"}
-        if may_skip and len(roots) == len(typed) and not binds and not has_settings:
+        if may_skip and len(roots) + copied_skills == len(typed) and not (binds or has_settings):
             resolved = _of_leaves(self._sections, list(self._made.values()))
         else:
             resolved = self._by_pnpm([root.name for root in roots if root.key])
@@ -178,6 +183,17 @@ def hollowed(lock: Lock, project: str) -> Lock:
         )
     specs = {name: origins[spec].reference for name, spec in lock.specs.items() if spec in origins}
     return lock.moved(origins).respecified(specs)
+
+
+def _for_copied_skill(name: str, spec: str, project: str) -> _StandIn | None:
+    """The `package.json` in a skill's folder means nothing there either."""
+    source = identify(name, spec, project) if spec.startswith("file:") else None
+    if source is None or source.kind != "copy" or not is_skill(source.identity):
+        return None
+    path = os.path.relpath(source.identity, project)
+    origin = Origin(f"file:{path}", {"directory": path, "type": "directory"})
+    manifest = {"name": "skill", "version": "0.0.0"}
+    return _StandIn(sha256(os.fsencode(path)).hexdigest()[:24], origin, manifest)
 
 
 def _wanted(source: GitSource | None, lock: Lock, key: str | None) -> Wanted | None:
