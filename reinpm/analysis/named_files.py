@@ -14,6 +14,7 @@ FILE_NAMED = rule(
 )
 
 _PATH = r"(?<![\w./@~$}:-])(?:\./)?((?:[\w-][\w.-]*/)+[\w.-]*\w\.[A-Za-z]\w{0,4})(?![\w/*$-])"
+_END_OF_PATH = r"/[\w.-]*\w\.[A-Za-z]"  # it starts with one fixed character, so it is found quickly
 _OWN_FOLDER = r"(?i)\bprogram(?:['\u2019]s)?(?:\s+own)?[\s_](?:folder|dir)"
 _SENTENCE = r"(?s).+?(?:[.!?](?=\s)|\n\s*\n|(?<!\\)`|\Z)"
 _NOT_TEXT = r"(?m)^[ \t]*(?://|import\b).*"
@@ -30,7 +31,7 @@ def missing_from_flow(source: str, home: str) -> Iterator[Diagnostic]:
     Most paths in a text are the user's. One is taken for the program's if its sentence speaks of
     the program's folder, or if the program has the folder that would hold it.
     """
-    if not re.search(_PATH, source):
+    if not re.search(_END_OF_PATH, source):
         return
     for sentence in re.finditer(_SENTENCE, _blanked(_NOT_TEXT, source)):
         for path in re.finditer(_PATH, sentence[0]):

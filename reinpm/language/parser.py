@@ -86,7 +86,7 @@ class _Parser(Cursor):
             try:
                 self.item()
             except Unparsable as error:
-                self.recover(error, "item", start)
+                self.recover(None if self.spills_over(start) else error, "item", start)
         unused = (each for key, each in self.imported.items() if key not in self.used)
         return File(
             self.lines,
@@ -98,7 +98,15 @@ class _Parser(Cursor):
             tuple(unused),
             tuple(self.errors),
             tuple(self.broken),
+            frozenset(each.name for part in self.broken for each in part.fields + part.reads),
         )
+
+    def spills_over(self, start: int) -> bool:
+        """Whether a token is more of a body, which an error in it has closed too early."""
+        if not (self.functions and self.errors and self.errors[-1].span.at > self.functions[-1].at):
+            return False
+        token = self.tokens[start + 1 if tokens.is_doc(self.tokens[start]) else start]
+        return token in ("}", "case", "const", "if", "return", "switch")
 
     def item(self) -> None:
         if self.tokens[self.i] == "import":
@@ -264,7 +272,9 @@ class _Parser(Cursor):
         return Block(tuple(statements), at, self.ends[self.i - 1], close)
 
     def unclosed(self) -> Broken:
-        self.report(self.unexpected("}"))
+        is_swallowed = self.broken and self.broken[-1].end == len(self.lines.text)
+        if not is_swallowed:  # by a comment that is never closed
+            self.report(self.unexpected("}"))
         return Broken(self.ends[self.i - 1], self.ends[self.i - 1])
 
     def statements(self, ends: frozenset[str]) -> list[Statement]:
@@ -526,11 +536,12 @@ class _Parser(Cursor):
         """The block, or the cases, of a statement whose head is broken."""
         return [body for _, body in self.cases()] if self.peek(1) == "case" else [self.block()]
 
-    def recover(self, error: Unparsable, part: "Part", start: int) -> Broken:
+    def recover(self, error: Unparsable | None, part: "Part", start: int) -> Broken:
         """Report an error, and skip the part that it is in."""
         from reinpm.language.recovery import skip
 
-        self.report(error)
+        if error:
+            self.report(error)
         broken = skip(self, self, part, start)
         self.broken.append(broken)
         self.reads.update(read.name for read in broken.reads)

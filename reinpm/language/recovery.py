@@ -69,7 +69,13 @@ def _resumes_field(cursor: Cursor) -> bool:
 def _resumes_head(cursor: Cursor) -> bool:
     """At the body's `{`: the braces of a parameter open right after `(`, `,` or a doc."""
     before = cursor.peek(-1)
-    return cursor.peek(0) == "{" and before not in ("(", ",", ":") and not tokens.is_doc(before)
+    is_parameter = tokens.is_name(cursor.peek(1)) and cursor.peek(2) in (",", "}")
+    return (
+        cursor.peek(0) == "{"
+        and not is_parameter
+        and before not in ("(", ",", ":")
+        and not tokens.is_doc(before)
+    )
 
 
 def _resumes_statement(cursor: Cursor) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from reinpm.language import tokens
-from reinpm.language.cursor import MAX_ERRORS, Cursor, Kind, Mark
+from reinpm.language.cursor import Cursor, Kind, Mark
 from reinpm.language.diagnostics import Unparsable
 from reinpm.language.formats import FORMATS
 from reinpm.language.references import CALLBACK
@@ -40,6 +40,7 @@ _QUOTES = ('"', "'")
 _COMPARISONS = ("===", "==", "!==", "!=")
 # A backtick with nothing after it on its line but what may follow a text.
 _LAST_BACKTICK = r"`(?=(?:\)*[;,]|\)+|\)*;?[ \t]*\})[ \t]*(?://.*)?\r?$|,\s*\w+=|\s*[})])"
+_MOST_CUT_AFRESH = 1 << 20  # characters, over all the errors of a file
 _UNESCAPED_BACKTICK = r"(?s)\\.|(`)"
 
 _NO_LOOP = "Rein has no loops", "to retry, hand off to the function again: `return @./retry;`"
@@ -112,7 +113,7 @@ _MISPLACED_DOC = Fault(
 
 def _backticks(cursor: Cursor) -> _Advice | None:
     found = cursor.peek(0)
-    if len(cursor.errors) >= MAX_ERRORS:
+    if len(cursor.errors) * len(cursor.lines.text) > _MOST_CUT_AFRESH:
         return None
     if found.startswith("`") and not tokens.is_closed(found) and not _is_glued(cursor):
         return _cut_at_line_end(cursor, cursor.i)

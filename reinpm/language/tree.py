@@ -312,6 +312,7 @@ class File(NamedTuple):
     unused_imports: tuple[Import, ...]
     errors: tuple[Diagnostic, ...]  # of syntax; with any, the tree is what could be recovered
     broken: tuple[Broken, ...]  # all of them, at any depth
+    unsure: frozenset[str]  # the names in those, any of which one may have been meant to declare
 
     @property
     def comments(self) -> list[Span]:
@@ -319,10 +320,6 @@ class File(NamedTuple):
         comment = re.compile(r"//[^\r\n]*")
         gaps = zip([0, *self.tokens.ends], self.tokens.starts, strict=False)
         return [Span(*m.span()) for gap in gaps for m in comment.finditer(self.lines.text, *gap)]
-
-    def may_declare(self, name: str) -> bool:
-        """Whether a name stands in a broken part, so that it is not known to be unknown."""
-        return any(each.name == name for part in self.broken for each in part.fields + part.reads)
 
 
 Leaf = Ref | Tag | Doc | Read

@@ -9,7 +9,9 @@ from reinpm.analysis.workspace import without_scopes
 from reinpm.language.lines import Lines
 from reinpm.language.names import Names, occurrence_at, occurrences_in, values_at
 from reinpm.language.parser import parse
+from reinpm.language.tokens import tokenize
 from reinpm.language.tree import Doc, children, walk
+from tests.benchmarks.workloads import typical
 from tests.language.generated import generate
 from tests.language.test_properties import damaged
 from tests.language.test_rules import ASK, BRANCH, FLAG, PAIR, SWITCH, TAKES, main
@@ -72,6 +74,13 @@ def test_each_broken_part_is_reported(tmp_path):
     head = 'import * as a from "./a";\n' + PAIR.replace("flag:", "flag?:")
     body = BRANCH.replace("`A.`", '"A."').replace("`B.`", "`${text}` + a")
     assert rules(tmp_path, main(body, "{ flag, text }: Pair", head=head)) == ["syntax-error"] * 4
+
+
+def test_one_missing_bracket_is_one_finding(tmp_path):
+    text = typical()
+    brackets = (at for token, at, _ in zip(*tokenize(text), strict=True) if token in [*"()}"])
+    for at in brackets:
+        assert rules(tmp_path, {"main.rein": text[:at] + text[at + 1 :]}) == ["syntax-error"], at
 
 
 def test_a_half_typed_file_keeps_its_names(tmp_path):

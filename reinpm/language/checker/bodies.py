@@ -39,7 +39,7 @@ def _block(block: Block, owner: str | None, values: Values) -> None:
     returns = sealed = False
     is_whole = values.unit.is_whole or block.is_whole
     for statement in block.statements:
-        if sealed and is_whole:
+        if sealed and values.unit.is_whole:
             message, fix = "this statement is never reached", "remove it, or move it up"
             values.found.add(
                 STATEMENT_UNREACHABLE, statement, message, expected="`}`", actual="more", fix=fix

@@ -1,5 +1,6 @@
 """Check what a file declares: its one function, its structs, their docs and their types."""
 
+import re
 from collections.abc import Iterable
 
 from reinpm.base.errors import listed
@@ -20,7 +21,7 @@ from reinpm.language.tree import (
     Type,
 )
 from reinpm.language.units import Unit
-from resolver.findings import START, Diagnostic, Span, Spanned, rule
+from resolver.findings import START, Span, Spanned, rule
 
 DOC_MISSING = rule(
     "doc-missing",
@@ -66,14 +67,10 @@ def check(unit: Unit, file: File, found: Diagnostics) -> None:
     if unit.function:
         _function(unit, file, unit.function, found)
     if file.broken:
-        found[:] = [each for each in found if not _is_cut_from_its_doc(each, file)]
-
-
-def _is_cut_from_its_doc(diagnostic: Diagnostic, file: File) -> bool:
-    """Whether a doc comment is missed right after a broken part, which may be that comment."""
-    span, fault = diagnostic
-    before = (file.lines.text[part.end : span.at] for part in file.broken if part.end <= span.at)
-    return fault.rule is DOC_MISSING and any(gap.strip() in ("", "const") for gap in before)
+        # A broken part right before a declaration may be its doc comment.
+        gap = re.compile(r"\s*(?:const\s+)?")
+        after = {m.end() for part in file.broken if (m := gap.match(file.lines.text, part.end))}
+        found[:] = [d for d in found if not (d.fault.rule is DOC_MISSING and d.span.at in after)]
 
 
 def _path(name: str, found: Diagnostics) -> None:
@@ -219,7 +216,7 @@ def _struct_known(unit: Unit, type: Type, found: Diagnostics) -> None:
             actual="a number",
             fix=NO_NUMBERS,
         )
-    elif not (unit.file and unit.file.may_declare(type.name or "")):
+    elif not (unit.file and type.name in unit.file.unsure):
         fix = f"declare `interface {type.name}` in this file, or name a shared one as `@./name`"
         message = f"there is no struct `{type.name}`"
         found.add(

@@ -6,6 +6,7 @@ from reinpm.base.errors import listed
 from reinpm.language.diagnostics import Diagnostics
 from reinpm.language.tree import (
     Braces,
+    Broken,
     Comparison,
     Condition,
     Function,
@@ -149,7 +150,8 @@ class Values:
 
     def may_be_declared(self, name: str) -> bool:
         """Whether a syntax error may hide what declares a name."""
-        return self.unit.file is not None and self.unit.file.may_declare(name)
+        is_head_broken = isinstance(self.function.parameter, Broken)
+        return is_head_broken or (self.unit.file is not None and name in self.unit.file.unsure)
 
     def _unknown(self, read: Read) -> None:
         if self.may_be_declared(read.name):
