@@ -11,5 +11,7 @@ def size(short, full):
 
 
 def report(figures):
-    """Print a line of the run's figures, which `scripts/faults` shows."""
-    print(f"\n{figures} (seed {SEED})")
+    """Note a line of the run's figures, which `scripts/faults` shows at its end."""
+    if path := os.environ.get("FAULTS_REPORT"):
+        with open(path, "a") as file:
+            print(f"{figures} (seed {SEED})", file=file)

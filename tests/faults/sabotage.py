@@ -1,10 +1,9 @@
 """Run the real `rein`, and strike it just before one of its steps on the file system.
 
-Usage: sabotage.py FAULT STEP EXCHANGE REIN ARGUMENT...
+Usage: sabotage.py FAULT STEP REIN ARGUMENT...
 
-FAULT is a signal or an errno, by name, or `edit:PATH`. STEP counts from the start, or as `swap+N`
-from the first call of the swap. With EXCHANGE `no`, the file system seems to lack that call,
-and hard links too, as shared folders of virtual machines do.
+FAULT is a signal or an errno, by name, or `edit:PATH`. STEP counts from the start, as `commit+N`
+from the first step of the commit, or as `decided+N` from the step that names the journal.
 """
 
 import errno
@@ -13,10 +12,10 @@ import signal
 import sys
 
 from reinpm.__main__ import main
-from reinpm.install import swap
 
 WRITES = ("os.mkdir", "os.link", "os.symlink", "os.rename")
-STEPS = (*WRITES, "os.remove", "os.rmdir", "subprocess.Popen", "ctypes.dlsym")
+STEPS = (*WRITES, "os.remove", "os.rmdir", "subprocess.Popen")
+MARKS = {"commit": "/pending/undecided.json", "decided": "/pending/journal.json"}
 
 
 def strike(fault):
@@ -30,29 +29,24 @@ def strike(fault):
         raise OSError(getattr(errno, fault), os.strerror(getattr(errno, fault)))
 
 
-def refuse_link(*paths, **options):
-    raise PermissionError
-
-
 def arm(fault, step):
-    counting, left = not step.startswith("swap+"), int(step.removeprefix("swap+"))
+    start, _, count = step.rpartition("+")
+    counting, left = not start, int(count)
     steps = WRITES if fault.startswith("E") else STEPS
 
     def watch(event, args):
         nonlocal counting, left
-        if event in steps:
-            counting |= event == "ctypes.dlsym" or (event == "os.rename" and args[0][-4:] == "/npm")
-            left -= counting
-            if left == -1 and counting:
+        if event == "os.rename" and start and str(args[1]).endswith(MARKS[start]):
+            counting = True
+        if event in steps and counting:
+            left -= 1
+            if left == -1:
                 strike(fault)
 
     sys.addaudithook(watch)
 
 
 if __name__ == "__main__":
-    _, fault, step, exchange, *sys.argv = sys.argv
-    if exchange == "no":
-        swap.exchange = lambda one, other: False
-        os.link = refuse_link
+    _, fault, step, *sys.argv = sys.argv
     arm(fault, step)
     main()

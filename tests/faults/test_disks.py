@@ -1,13 +1,12 @@
 """A full disk or a read-only scope gets a clear error, and the scope stays whole."""
 
-import random
 import shutil
 import subprocess
 
 import pytest
 
-from tests.faults import SEED, report, size
-from tests.faults.rounds import Rounds, sabotage
+from tests.faults import report, size
+from tests.faults.rounds import Rounds, assert_tidy, sabotage
 from tests.world import program
 
 PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
@@ -25,16 +24,17 @@ def after(script):
 
 
 def test_a_write_that_fails_at_any_step(world):
-    rounds, chance, failed = Rounds(world), random.Random(SEED), 0
+    rounds, failed = Rounds(world), 0
     for _ in range(size(8, 60)):
-        args, new = rounds.change(chance.choice(["update", "uninstall"]))
-        result = world.finish(world.start(*args, through=sabotage("ENOSPC", chance.randrange(45))))
+        args, new = rounds.change()
+        step = rounds.chance.choice(["", "commit+"]) + str(rounds.chance.randrange(25))
+        result = world.finish(world.start(*args, through=sabotage("ENOSPC", step)))
         assert rounds.settle(new) == ("old" if result.code else "new")
         if result.code:
             result.refused("No space left on device")
             failed += 1
     rounds.finish()
-    report(f"0 mixed or lost states: {failed} changes failed by a full disk")
+    report(f"full disks: 0 mixed scopes, 0 lost edits: {failed} changes failed")
 
 
 @mounting
@@ -73,5 +73,6 @@ def test_a_program_that_a_user_made_read_only_leaves_nothing_behind(world):
     unprivileged = ["unshare", "--map-user=1000", "--map-group=1000"]
 
     world.finish(world.start("install", source, through=unprivileged)).ok()
+    world.finish(world.start("uninstall", "kept", through=unprivileged)).ok()
 
-    assert [path.name for path in world.scope.iterdir()] == ["npm"]
+    assert_tidy(world.scope / "npm")

@@ -1,70 +1,86 @@
 """Kill a change at any moment, and the next command sees the old scope or the new one."""
 
-import os
-import random
+import json
 import signal
-import subprocess
-import time
 from collections import Counter
-from contextlib import suppress
 
 import pytest
 
-from tests.faults import SEED, report, size
-from tests.faults.rounds import Rounds, sabotage
-from tests.world import program
+from tests.faults import report, size
+from tests.faults.disks import KINDS
+from tests.faults.rounds import MOMENTS, Rounds, assert_tidy, observe, sabotage
+from tests.world import program, write
 from tests.world.processes import assert_none_left
 
-
-def kill_in_time(world, args, name, seconds):
-    process = world.start(*args)
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(seconds)
-    process.send_signal(getattr(signal, name))
-    process.communicate()
-    return process.returncode != 0
+KILLS = {"a plain disk": 400, "overlayfs": 300, "a bind mount": 300}
 
 
-def kill_at_step(world, args, name, step, exchange):
-    return (
-        "struck" in world.finish(world.start(*args, through=sabotage(name, step, exchange))).stderr
-    )
+def killed_at(world, step, *args, **where):
+    result = world.finish(world.start(*args, through=sabotage("SIGKILL", step), **where))
+    assert "struck" in result.stderr
 
 
-def test_kills_leave_the_old_scope_or_the_new(world):
-    chance, rounds, tally = random.Random(SEED), Rounds(world), Counter()
-    started = time.monotonic()
-    rounds.finish()
-    duration = time.monotonic() - started
-    while tally["kills"] < size(18, 1000):
-        args, new = rounds.change(chance.choice(["update", "uninstall"]))
-        name = chance.choice(["SIGKILL"] * 4 + ["SIGINT"])
-        moment = chance.choice(["at a random time", "at a random step", "in the swap"])
-        if moment == "at a random time":
-            struck = kill_in_time(world, args, name, chance.uniform(0.05, 0.7) * duration)
-        else:
-            step = f"swap+{chance.randrange(4)}" if "swap" in moment else chance.randrange(150)
-            struck = kill_at_step(world, args, name, step, exchange=chance.random() < 0.5)
+@pytest.mark.parametrize("part", range(size(1, 2)))
+@pytest.mark.parametrize("kind", KINDS)
+def test_kills_leave_the_old_scope_or_the_new(world, mounts, kind, part):
+    rounds, tally = Rounds(world, f"{kind} {part}"), Counter()
+    chance = rounds.chance
+    mounts.put_on(kind, world.project)
+    while tally["kills"] < size(8, KILLS[kind] // 2):
+        args, new = rounds.change()
+        name, moment = chance.choice(["SIGKILL"] * 4 + ["SIGINT"]), chance.choice(MOMENTS)
+        struck = rounds.strike(args, name, moment)
         outcome = rounds.settle(new)
         if struck:
             tally.update(["kills", args[0], name, moment, f"left the {outcome} scope"])
-        if chance.random() < 0.05:
+        if kind == "overlayfs" and chance.random() < 0.3:
+            assert_none_left(world)
+            mounts.layer(world.project)
+        if chance.random() < 0.04:
             rounds.finish()
     assert_none_left(world)
     rounds.finish()
-    report(f"0 mixed or lost states: {dict(sorted(tally.items()))}")
+    report(f"kills on {kind}: 0 mixed scopes, 0 lost edits: {dict(sorted(tally.items()))}")
 
 
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-def test_a_kill_at_each_step_of_a_swap_with_no_exchange(world, name):
-    rounds, outcomes = Rounds(world), []
-    for step in range(3):
-        args, new = rounds.change("uninstall")
-        assert kill_at_step(world, args, name, f"swap+{step}", exchange=False)
-        outcomes.append(rounds.settle(new))
+def test_a_change_counts_from_the_moment_that_its_journal_is_named(world):
+    rounds = Rounds(world)
+    for step, outcome in ("decided+0", "old"), ("decided+1", "new"):
+        args, new = rounds.change("update")
+        killed_at(world, step, *args)
+        assert rounds.settle(new) == outcome
 
-    rounds.finish()
-    assert (outcomes[0], outcomes[-1]) == ("old", "new")
+    world.rein("install", env={"REIN_PNPM": "/nowhere"}).ok()
+
+    assert observe(world.project) == new
+    assert_tidy(world.scope / "npm")
+
+
+def test_finishing_a_killed_change_loses_nothing_that_was_written_since(world):
+    world.install("old")
+    killed_at(world, "decided+1", "uninstall", "old")
+    pulled = {"dependencies": {"pulled": world.repository("pulled", program("pulled"))}}
+    write(world.scope / "npm", {"package.json": pulled})
+    write(world.installed("old"), {"notes.txt": "mine"})
+
+    saved = world.rein("install").ok().stderr.split()[-1]
+
+    assert observe(world.project) == {"pulled": "pulled 1.0.0"}
+    assert world.snapshot(saved)["notes.txt"] == b"mine"
+
+
+@pytest.mark.parametrize("step", ["commit+3", "decided+0", "decided+1", "decided+12", "decided+20"])
+def test_a_killed_add_leaves_the_old_bindings_or_the_new(world, step):
+    folder = world.write(world.scope / "app", program("app", calls="lint"))
+    killed_at(world, step, "add", world.repository("lint", program("lint")), cwd=folder)
+    is_decided = step.startswith("decided") and step != "decided+0"
+
+    world.rein("install").ok()
+
+    assert ("dependencies" in json.loads((folder / "package.json").read_text())) == is_decided
+    assert (folder / "pnpm-lock.yaml").exists() == is_decided
+    assert (observe(world.project) == {"app": "lint 1.0.0"}) == is_decided
+    assert_tidy(folder)
 
 
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT", "SIGTERM"])
@@ -84,7 +100,7 @@ def test_a_kill_while_a_slow_server_sends(world, server, name):
     assert world.names() == ["kept"]
     server.faults.clear()
     world.rein("install", "slow").ok()
-    assert os.listdir(world.scope) == ["npm"]
+    assert_tidy(world.scope / "npm")
 
 
 def test_pnpm_dying_changes_nothing(world):

@@ -7,51 +7,55 @@ from pathlib import Path
 import pytest
 
 from tests.faults import report, size
-from tests.faults.rounds import sabotage
+from tests.faults.disks import KINDS
+from tests.faults.rounds import observe, sabotage
 from tests.world import program, saying, write
 
 
-def read_until(world, cwd, done):
-    """Each writer installs a pair, so a reader must see both of it or neither, and no fault."""
+def read_until(cwd, done):
+    """Each writer changes a pair, so a reader must see both of it or neither, and no fault."""
     reads = 0
-    while not done.is_set():
-        rows = world.rein("list", "--json", cwd=cwd).ok().json
-        assert all(row["first_step"]["kind"] == "done" for row in rows), rows
-        names = {row["name"] for row in rows}
-        assert {name[1:] for name in names if name[0] == "a"} == {
-            name[1:] for name in names if name[0] == "b"
-        }
+    while not done.wait(0.005):
+        state = observe(cwd)
+        assert state == {name: f"{name} 1.0.0" for name in state}
+        assert {n[1:] for n in state if n[0] == "a"} == {n[1:] for n in state if n[0] == "b"}
         reads += 1
     return reads
 
 
-def test_parallel_writers_all_land_while_readers_loop(world):
-    writers, rounds, reads = size(8, 16), size(1, 20), 0
+@pytest.mark.parametrize("kind", KINDS)
+def test_parallel_writers_all_land_while_readers_loop(world, mounts, kind):
+    writers, rounds, reads = size(4, 16), size(2, 7), 0
     pairs = [
         [world.repository(f"a{n}", program(f"a{n}")), world.tarball(f"{n}.tgz", program(f"b{n}"))]
         for n in range(writers)
     ]
-    names = sorted(f"{half}{n}" for half in "ab" for n in range(writers))
+    world.rein("install", *(source for pair in pairs[1::2] for source in pair)).ok()
+    mounts.put_on(kind, world.project)
     for number in range(rounds):
-        cwd, done = world.write(f"round-{number}", {}), threading.Event()
-        world.git(cwd, "init", "--quiet")
+        coming = range(number % 2, writers, 2)
+        commands = [
+            ["install", *pairs[n]] if n in coming else ["uninstall", f"a{n}", f"b{n}"]
+            for n in range(writers)
+        ]
+        done = threading.Event()
         with ThreadPoolExecutor() as pool:
-            readers = [pool.submit(read_until, world, cwd, done) for _ in range(2)]
+            readers = [pool.submit(read_until, world.project, done) for _ in range(2)]
             try:
-                for process in [world.start("install", *pair, cwd=cwd) for pair in pairs]:
+                for process in [world.start(*command) for command in commands]:
                     world.finish(process).ok()
             finally:
                 done.set()
         reads += sum(reader.result() for reader in readers)
-        lock = (cwd / "rein/npm/pnpm-lock.yaml").read_text()
-        assert world.names(cwd=cwd) == names
-        assert all(f"\n      {name}:\n" in lock for name in names)
-    report(f"0 lost installs, 0 failed reads: {writers} writers, {rounds} rounds, {reads} reads")
+        assert world.names() == sorted(f"{half}{n}" for half in "ab" for n in coming)
+    world.rein("verify").ok()
+    counts = f"{writers} writers, {rounds} rounds, {reads} reads"
+    report(f"races on {kind}: 0 lost changes, 0 failed reads: {counts}")
 
 
 @pytest.fixture
 def held(world, server):
-    """An install that has copied the scope, and waits for a server until that is `released`."""
+    """An install that holds the scope, and waits for a server until that is `released`."""
     world.use(server)
     world.install("kept")
     server.faults[server.publish(program("slow"))] = "silent"
@@ -86,11 +90,11 @@ def test_an_edit_and_a_pull_during_a_change_are_kept(world, server, held):
     assert (world.scope / "npm/NOTE").exists()
 
 
-def test_an_edit_at_the_very_moment_of_the_swap_is_saved(world):
+def test_an_edit_at_the_very_moment_of_the_commit_is_saved(world):
     world.install("triage")
-    editing = sabotage(f"edit:{world.installed('triage')}/late.txt", "swap+0")
+    editing = sabotage(f"edit:{world.installed('triage')}/late.txt", "decided+0")
 
     result = world.finish(world.start("uninstall", "triage", through=editing)).ok()
 
     saved = Path(result.stderr.split()[-1])
-    assert (saved / "node_modules/triage/late.txt").read_text() == "last moment"
+    assert (saved / "late.txt").read_text() == "last moment"

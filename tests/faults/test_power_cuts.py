@@ -1,0 +1,98 @@
+"""Cut the power in or after a change: what was reported is there, and no edit is lost."""
+
+from collections import Counter
+
+import pytest
+
+from tests.faults import report, size
+from tests.faults.disks import Drive
+from tests.faults.rounds import MOMENTS, Rounds, observe
+from tests.world import program, saying, write
+
+
+@pytest.fixture
+def drives(world, mounts):
+    """Two, so that no flush of a scope can carry the saved edits along."""
+    return [Drive(mounts, folder) for folder in (world.project, world.home / ".local/state")]
+
+
+def cut_power(drives, some_seconds_later=True):
+    for drive in drives:
+        if some_seconds_later:
+            drive.tick()
+        drive.cut_power()
+
+
+@pytest.mark.parametrize("part", range(size(1, 2)))
+def test_power_cuts_leave_the_old_scope_or_the_new(world, drives, part):
+    rounds, tally = Rounds(world, f"power {part}"), Counter()
+    chance = rounds.chance
+    for _ in range(size(10, 100)):
+        args, new = rounds.change()
+        drives[0].settle()
+        moment = chance.choice([*MOMENTS, "in the commit", "after it"])
+        if moment == "after it":
+            world.rein(*args).ok()
+        elif not rounds.strike(args, "SIGKILL", moment):
+            moment = "after it"
+        cut_power(drives, some_seconds_later=chance.random() < 0.6)
+        outcome = rounds.settle(new)
+        assert outcome == "new" or moment != "after it"
+        tally.update(["cuts", args[0], moment, f"left the {outcome} scope"])
+        if chance.random() < 0.1:
+            rounds.finish()
+    rounds.finish()
+    report(f"power cuts: 0 mixed scopes, 0 lost edits: {dict(sorted(tally.items()))}")
+
+
+def test_a_file_that_was_not_flushed_does_not_survive_the_cut(world, drives):
+    write(world.project, {"careless.txt": "words"})
+
+    cut_power(drives)
+
+    assert (world.project / "careless.txt").read_text() == ""
+
+
+def test_an_edit_that_was_saved_by_force_is_whole(world, drives):
+    world.install("triage")
+    write(world.installed("triage"), {"main.rein": saying("my way")})
+    drives[0].settle()
+
+    saved = world.rein("uninstall", "triage", "--force").ok().stderr.split()[-1]
+    cut_power(drives)
+
+    assert world.snapshot(saved)["main.rein"] == saying("my way").encode()
+    assert observe(world.project) == {}
+
+
+@pytest.mark.parametrize("some_seconds_later", [True, False])
+def test_a_first_install_is_whole(world, drives, some_seconds_later):
+    world.install("triage", files={"deep/er/notes.md": "words"})
+
+    cut_power(drives, some_seconds_later)
+
+    assert world.rein("install").ok().stdout == "already up to date\n"
+    assert world.rein("verify", "--json").ok().json == []
+    assert world.says("triage") == "triage 1.0.0"
+
+
+def test_bindings_settings_and_quests_are_whole(world, drives):
+    folder = world.write(world.scope / "app", program("app", calls="lint"))
+    world.write(world.scope / "broken", program("broken", calls="nobody"))
+    drives[0].settle()
+    world.env["XDG_CONFIG_HOME"] = str(drives[1].folder / "config")
+    commands = [
+        ["add", world.repository("lint", program("lint"))],
+        ["config", "set", "pnpm", world.env["REIN_PNPM"]],
+        ["quest", "scan"],
+    ]
+
+    for command in commands:
+        world.rein(*command, cwd=folder)
+        written = [world.snapshot(drive.folder) for drive in drives]
+        cut_power(drives, some_seconds_later=False)
+        for drive, files in zip(drives, written, strict=True):
+            assert files.items() <= world.snapshot(drive.folder).items()
+
+    assert world.says("app") == "lint 1.0.0"
+    assert {name.split("/")[1] for name in written[1]} >= {"rein", "quests"}
