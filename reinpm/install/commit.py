@@ -37,6 +37,12 @@ from scopes.receipt import (
 )
 
 _UNDECIDED = f"{PENDING}/undecided.json"  # the journal, before it counts
+_LAYOUT = "node_modules/.modules.yaml"
+# For other tools: git is to ignore it all, and plain pnpm to see a layout that is not its own.
+_NOTICES = {
+    "node_modules/.gitignore": b"*\n",
+    _LAYOUT: b'{"layoutVersion": 5, "nodeLinker": "isolated", "virtualStoreDir": ".pnpm"}\n',
+}
 
 
 def commit(stage: Stage, old: Committed, scope: Scope | None, reporter: Reporter) -> None:
@@ -103,7 +109,7 @@ def _journal(stage: Stage, replaced: Mapping[str, bytes]) -> Journal:
             dropped[folder] = Dropped(" > ".join(routes[0]), inventory.present(folder))
         else:  # its link was replaced by hand, so no one has looked at it for edits
             dropped[folder] = Dropped(os.path.basename(folder), old.fetched.get(folder, {}))
-    pnpms = [*inventory.records, COMMANDS, f"{SLOTS}/node_modules"]
+    pnpms = [*inventory.records, _LAYOUT, COMMANDS, f"{SLOTS}/node_modules"]
     return Journal(
         replaces={name: digest(data) for name, data in replaced.items()},
         links=stage.links,
@@ -157,8 +163,9 @@ def _finish(project: str, journal: Journal, reporter: Reporter) -> None:
     pending = {name: _pending_file(project, name) for name in {*RECEIPT_FILES, *journal.replaces}}
     files = {_written_at(project, name): pending[name] for name in journal.still_replaces(project)}
     files |= {f"{project}/{RECEIPT}/{name}": pending[name] for name in RECEIPT_FILES}
-    if not os.path.isfile(f"{project}/node_modules/.gitignore"):
-        files[f"{project}/node_modules/.gitignore"] = b"*\n"
+    for path, data in _NOTICES.items():
+        if not os.path.isfile(f"{project}/{path}"):
+            files[f"{project}/{path}"] = data
     folders = (f"{project}/{folder}" for folder in (*touched, SLOTS))
     write_all_durably(files, like=project, also=filter(os.path.isdir, folders))
     remove_durably(f"{project}/{JOURNAL}")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from reinpm.install.edits import Edits, differences
@@ -9,15 +10,26 @@ from reinpm.install.layout import SLOTS, Layout, Links, keys_in, link_text, link
 from reinpm.install.packages import fingerprints
 from reinpm.install.standing import receipt_of
 from reinpm.pnpm.driver import Pnpm
+from reinpm.system.files import unshare
+from scopes.files import is_real
 from scopes.lockfile import Lock, lock_in
 from scopes.receipt import RECEIPT, Files, committed_files, file_bytes, specs_in
 
 # Only plain pnpm leaves these, so they show that a receipt may be out of date.
-_PNPMS_RECORDS = (
-    f"{SLOTS}/lock.yaml",
-    "node_modules/.modules.yaml",
-    "node_modules/.pnpm-workspace-state-v1.json",
-)
+_PNPMS_RECORDS = (f"{SLOTS}/lock.yaml", "node_modules/.pnpm-workspace-state-v1.json")
+
+
+def detach_from_store(project: str) -> None:
+    """Give the files that plain pnpm installed their own content. Do so before any pnpm runs.
+
+    They are hard links into its store, and pnpm mends the store in place: an edit would be gone.
+    """
+    slots = f"{project}/{SLOTS}"
+    if os.path.lexists(f"{slots}/lock.yaml") and is_real(slots):
+        for folder, _, names in os.walk(slots):
+            for name in names:
+                with suppress(OSError):  # it is read-only, and so is not for pnpm to mend either
+                    unshare(f"{folder}/{name}")
 
 
 class Inventory:

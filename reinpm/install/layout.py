@@ -105,7 +105,7 @@ def keys_in(links: Links, lock: Lock) -> dict[str, str]:
 
 
 def slot_for(key: str) -> str:
-    """The slot that pnpm would give a package."""
+    """A slot for a package, named in pnpm's way."""
     name = re.sub(r'[\\/:*?"<>|#]', "+", key)
     if "(" in name:
         name = re.sub(r"\)\(|[()]", "_", name.removesuffix(")"))

@@ -1,5 +1,6 @@
 """The one way a scope or a program's bindings change: lock, build a stage, judge it, commit it."""
 
+import errno
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from reinpm.install.admission import admit
 from reinpm.install.aftermath import note_skills, renew_offers
 from reinpm.install.changes import Change, changes_in
 from reinpm.install.commit import commit, recover
+from reinpm.install.inventory import detach_from_store
 from reinpm.install.plan import Plan
 from reinpm.install.stage import Stage
 from reinpm.install.target import live_folder
@@ -93,6 +95,7 @@ def _locked(target: Target, reporter: Reporter, verb: str) -> Iterator[str]:
             if os.path.lexists(project) and not os.path.isdir(project):
                 hint = "move it away: programs install there"
                 raise ReinError(codes.SYSTEM, f"{project} is not a folder", hint)
+            detach_from_store(project)
             yield project
     except Unreadable as fault:
         raise ReinError(codes.FILE_INVALID, str(fault), fault.fix) from None
@@ -100,7 +103,7 @@ def _locked(target: Target, reporter: Reporter, verb: str) -> Iterator[str]:
         path = str(error.filename or "")
         where = f" ({path})" if path and not path.startswith(project) else ""
         raise ReinError(
-            codes.SYSTEM,
+            codes.DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else codes.SYSTEM,
             f"cannot {verb} {folder}: {error.strerror or error}{where}",
             "check that it is a folder that you may write, on a disk with room",
         ) from None

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.edits import Kind
-from reinpm.install.inventory import Inventory
+from reinpm.install.inventory import Inventory, detach_from_store
 from reinpm.install.target import live_folder, read_scope, scope_to_change
 from reinpm.install.workroom import scratch_folder
 from reinpm.pnpm.driver import Pnpm
@@ -35,6 +35,7 @@ def verify(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -> 
             recover(project, reporter)
         contents, inventory = read_scope(scope), Inventory(project)
         if inventory.unknown:
+            detach_from_store(project)
             with scratch_folder() as work:
                 inventory.learn(work, Pnpm(None if globally else cwd, reporter).within(project))
         found = [

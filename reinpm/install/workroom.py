@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 from reinpm.install.standing import STAGE_PREFIX
 from reinpm.system.access import share_like
+from reinpm.system.durable import remove_durably
 from reinpm.system.files import remove_tree, write_file
 from scopes.receipt import RECEIPT
 
@@ -24,7 +25,8 @@ def stage_folder(project: str) -> Iterator[str]:
         write_file(f"{stage}/.gitignore", b"*\n")
         yield stage
     finally:
-        remove_tree(stage)
+        with suppress(OSError):  # the next change removes what is left
+            remove_durably(stage)
         for folder in reversed(made):
             with suppress(OSError):  # the change has filled it
                 os.rmdir(folder)

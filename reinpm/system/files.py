@@ -1,4 +1,4 @@
-"""Write and remove files, in ways that are safe where they are links. Nothing here flushes."""
+"""Write and remove files, in ways that are safe where they are links."""
 
 import os
 import stat
@@ -22,7 +22,10 @@ def unshare(path: str) -> None:
     if status.st_nlink > 1 and stat.S_ISREG(status.st_mode):
         import shutil
 
-        os.rename(shutil.copy2(path, f"{path}.partial"), path)
+        partial = shutil.copy2(path, f"{path}.partial")
+        with open(partial, "rb") as file:
+            os.fsync(file.fileno())  # the file may hold an edit, which a power cut must not empty
+        os.rename(partial, path)
 
 
 def stamp_of(path: str) -> Stamp | None:

@@ -48,7 +48,7 @@ def test_a_disk_that_really_fills(world):
         " cp -a rein ../after; exit $code"
     )
 
-    world.finish(world.start("install", source, through=after(script))).refused("disk is full")
+    world.finish(world.start("install", source, through=after(script))).refused("No space left")
 
     assert world.snapshot("after") == world.snapshot("before")
 

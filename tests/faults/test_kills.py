@@ -105,7 +105,7 @@ def test_a_kill_while_a_slow_server_sends(world, server, name):
 
 def test_pnpm_dying_changes_nothing(world):
     world.install("kept")
-    source = world.repository("triage", program("triage"))
+    source = world.tarball("triage.tgz", program("triage"))
     script = f'#!/bin/sh\n{world.env["REIN_PNPM"]} "$@"\nkill -s KILL $$\n'
     dying = world.write("bin", {"pnpm": script}) / "pnpm"
 

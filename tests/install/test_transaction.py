@@ -42,7 +42,8 @@ def test_a_stage_that_was_never_judged_cannot_be_committed(world):
 def test_the_joined_lock_file_is_what_pnpm_writes_for_the_whole(either, server):
     either.use(server)
     server.publish(program("lint"))
-    server.publish(program("@acme/top", dependencies={"l": "npm:lint@^1"}))
+    server.publish(program("base"))
+    server.publish(program("@acme/top", dependencies={"b": "npm:base@^1"}))
     notes = either.repository("notes", program("notes", peerDependencies={"packed": "*"}))
     release = program("release", dependencies={"notes": notes}, peerDependencies={"lint": "*"})
     changes = [
@@ -66,6 +67,7 @@ def test_the_joined_lock_file_is_what_pnpm_writes_for_the_whole(either, server):
 
 def test_what_plain_pnpm_adds_to_a_scope_is_taken_over(world):
     world.install("triage")
+    plain_pnpm(world, world.scope / "npm", "install")
     plain_pnpm(world, world.scope / "npm", "add", world.repository("more", program("more")))
     write(world.installed("more"), {"main.rein": saying("my way")})
 
@@ -73,6 +75,16 @@ def test_what_plain_pnpm_adds_to_a_scope_is_taken_over(world):
 
     assert (world.says("more"), world.says("triage")) == ("my way", "triage 1.0.0")
     assert [each["program"] for each in world.rein("verify", "--json").json] == ["more"]
+
+
+def test_plain_pnpm_does_not_add_over_the_edits_in_a_scope(either):
+    either.install("triage")
+    write(either.installed("triage"), {"main.rein": saying("my way")})
+
+    with pytest.raises(AssertionError, match="ERR_PNPM"):
+        plain_pnpm(either, either.scope / "npm", "add", either.repository("more", program("more")))
+
+    assert either.says("triage") == "my way"
 
 
 def test_other_programs_keep_their_very_folders(world):
