@@ -81,3 +81,22 @@ def test_a_receipt_of_format_1(world):
     (npm / "node_modules/lint").symlink_to(slot.removeprefix("node_modules/"))
     [edit] = world.rein("verify", "--json").refused().json
     assert (edit["program"], edit["file"], edit["change"]) == ("lint", "main.rein", "changed")
+
+
+def test_a_bundle_of_format_2_with_a_skill(world):
+    head = (
+        '{"name":"pdf","version":null,"source":"acme/pdf","description":"Fill.","entry":"SKILL.md",'
+        '"maxFunctionLines":40,"maxLineLength":80,"bindings":{},"copy":0}'
+    )
+    lines = '"---"\n"description: Fill."\n"---"\n"Go.\\r"\n""\n'
+    bundle = f"//// rein bundle 2\n//// program {head}\n//// file SKILL.md\n{lines}//// end\n"
+    world.write("project", {"all.rein": bundle})
+    assert world.says("all.rein") == "Go.\r\n"
+
+
+def test_a_list_and_a_record_of_offered_skills_of_format_1(world):
+    entry = {"scope": "../../rein", "kind": "flow", "marks": [digest("Old.")]}
+    record = {".rein-offered.json": {"version": 1, "entries": {"go": entry}}, "go/SKILL.md": "Old."}
+    world.write("project/tools/skills", record)
+    world.write(world.scope, {"skills.json": {"version": 1, "folders": ["tools/skills"]}})
+    assert "removed  tools/skills/go" in world.rein("skills").ok().stdout
