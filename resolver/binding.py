@@ -137,7 +137,14 @@ class Binder:
             mendable = copy.fetched and contents and contents.fault is not fault
             fix = remedies.restore(program) if mendable else fault.fix
             message = str(fault) if subject else str(program.warning)
-            return Fault(MANIFEST_INVALID, message, "a valid manifest", fault.reason, fix, subject)
+            return Fault(
+                MANIFEST_INVALID,
+                message,
+                expected="a valid manifest",
+                actual=fault.reason,
+                fix=fix,
+                subject=subject,
+            )
         return _missing(name, remedies.restore(program)) if program.absent else None
 
     def _bind(self, caller: Copy, name: str) -> Binding:
@@ -190,14 +197,23 @@ class Binder:
             message = f"`{caller.program.name}` needs `{name}` {source.range}, not {version}"
             fix = remedies.install(name, spec, wanted, copy.program, self.catalog)
             fix = f"install a version in that range: {fix}"
-            fault = Fault(PEER_RANGE, message, source.range, version, fix, name)
+            fault = Fault(
+                PEER_RANGE, message, expected=source.range, actual=version, fix=fix, subject=name
+            )
             return binding._replace(fault=fault)
         return binding
 
     def _unbound(self, caller: Copy, name: str) -> Binding:
         message = f'`@{name}` is not bound; add "{name}" to dependencies'
         fix = f"in the program's own folder, run `rein add <source> --as {name}`"
-        fault = Fault(NAME_UNBOUND, message, "a binding in package.json", "none", fix, name)
+        fault = Fault(
+            NAME_UNBOUND,
+            message,
+            expected="a binding in package.json",
+            actual="none",
+            fix=fix,
+            subject=name,
+        )
         if caller.fetched:
             return Binding(None, fault)
         visible = self.catalog.find(name)
@@ -223,13 +239,22 @@ class Binder:
 def self_binding(name: str) -> Fault:
     message = f"`{name}` binds its own package name, which pnpm cannot link"
     fix = f"bind it under another local name, such as `base-{unscoped(name)}`, and call that"
-    return Fault(SELF_BINDING, message, "another local name", name, fix, name)
+    return Fault(
+        SELF_BINDING, message, expected="another local name", actual=name, fix=fix, subject=name
+    )
 
 
 def _drifted(name: str, owner: Program, subject: str | None) -> Fault:
     message = f"`{name}` is not the one that package.json and pnpm-lock.yaml now name"
     fix = remedies.restore(owner)
-    return Fault(LOCK_DRIFT, message, "the locked program", "another", fix, subject)
+    return Fault(
+        LOCK_DRIFT,
+        message,
+        expected="the locked program",
+        actual="another",
+        fix=fix,
+        subject=subject,
+    )
 
 
 def _missing(name: str, fix: str, namesake: Program | None = None) -> Fault:

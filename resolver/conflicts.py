@@ -58,7 +58,17 @@ def name_conflicts(closure: Closure) -> Iterator[tuple[Hop, Fault]]:
                 f"{first.identity}, and `{caller}` to {copy.identity}"
             )
             fix = f"in `{first_caller}` or `{caller}`, bind and call it under another local name"
-            yield hop, Fault(NAME_CONFLICT, message, first.identity, copy.identity, fix, name)
+            yield (
+                hop,
+                Fault(
+                    NAME_CONFLICT,
+                    message,
+                    expected=first.identity,
+                    actual=copy.identity,
+                    fix=fix,
+                    subject=name,
+                ),
+            )
 
 
 def version_splits(closure: Closure) -> Iterator[tuple[Hop, Fault]]:
@@ -71,7 +81,17 @@ def version_splits(closure: Closure) -> Iterator[tuple[Hop, Fault]]:
                 caller = hop.caller.copy.program.name
                 message = f"this run holds {identity} at {one}, and `{caller}` binds it at {other}"
                 fix = "bring the bindings to ranges that one version fits"
-                yield hop, Fault(VERSION_SPLIT, message, one, other, fix, copy.program.name)
+                yield (
+                    hop,
+                    Fault(
+                        VERSION_SPLIT,
+                        message,
+                        expected=one,
+                        actual=other,
+                        fix=fix,
+                        subject=copy.program.name,
+                    ),
+                )
 
 
 def private_calls(closure: Closure) -> Iterator[tuple[Hop, Fault]]:
@@ -81,7 +101,17 @@ def private_calls(closure: Closure) -> Iterator[tuple[Hop, Fault]]:
             called = f"@{name}/{hop.target.name}"
             message = f"`{called}` is private to `{name}`, and any release may move it"
             fix = f"call `@{name}` or one of its top-level files"
-            yield hop, Fault(PRIVATE_CALL, message, "a public function", called, fix, name)
+            yield (
+                hop,
+                Fault(
+                    PRIVATE_CALL,
+                    message,
+                    expected="a public function",
+                    actual=called,
+                    fix=fix,
+                    subject=name,
+                ),
+            )
 
 
 def _calls(closure: Closure) -> Iterator[tuple[Hop, Copy]]:

@@ -68,4 +68,10 @@ def _blanked(pattern: str, text: str) -> str:
 
 def _missing(subject: str, file: str) -> Fault:
     message = f"{subject} {file}, which the program does not have"
-    return Fault(FILE_NAMED, message, file, "no file", "add the file, or correct the path")
+    return Fault(
+        FILE_NAMED,
+        message,
+        expected=file,
+        actual="no file",
+        fix="add the file, or correct the path",
+    )

@@ -21,26 +21,57 @@ def departures(fields: Mapping[str, Field], home: str | None) -> Iterator[tuple[
         if key in _TEXTS and not field.text:
             fix = "write it as one text, with spaces between its parts, or leave it out"
             found = "empty" if field.text == "" else "a list or a map"
-            yield field.line, Fault(SKILL_FORMAT, f"`{key}` is {found}", "a text", found, fix)
+            yield (
+                field.line,
+                Fault(
+                    SKILL_FORMAT, f"`{key}` is {found}", expected="a text", actual=found, fix=fix
+                ),
+            )
         elif key in _LONGEST and (length := len(field.text or "")) > _LONGEST[key]:
             most = f"{_LONGEST[key]:,}"
             message = f"`{key}` has {length:,} characters, and agents may refuse more than {most}"
-            yield field.line, Fault(SKILL_FORMAT, message, most, str(length), "shorten it")
+            yield (
+                field.line,
+                Fault(SKILL_FORMAT, message, expected=most, actual=str(length), fix="shorten it"),
+            )
         elif key == "metadata" and not field.is_map_of_texts:
             message, fix = "`metadata` is not a map of texts", "give each of its keys one text"
-            yield field.line, Fault(SKILL_FORMAT, message, "a map of texts", "another value", fix)
+            yield (
+                field.line,
+                Fault(
+                    SKILL_FORMAT,
+                    message,
+                    expected="a map of texts",
+                    actual="another value",
+                    fix=fix,
+                ),
+            )
 
 
 def _of_name(field: Field | None, home: str | None) -> Iterator[tuple[int, Fault]]:
     if field is None or not field.text:
         message, fix = "the front matter has no `name`", "add `name:`, with the folder's name"
-        yield 1, Fault(SKILL_FORMAT, message, "a name", "none", fix)
+        yield 1, Fault(SKILL_FORMAT, message, expected="a name", actual="none", fix=fix)
         return
     name = field.text
     if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
         expected = "lower-case letters and digits, with single hyphens between them"
         message = f"the name `{name}` is not {expected}"
-        yield field.line, Fault(SKILL_FORMAT, message, expected, name, "write it as in `pdf-forms`")
+        yield (
+            field.line,
+            Fault(
+                SKILL_FORMAT,
+                message,
+                expected=expected,
+                actual=name,
+                fix="write it as in `pdf-forms`",
+            ),
+        )
     elif home is not None and name != (folder := os.path.basename(home)):
         message = f"the skill is named `{name}`, and its folder `{folder}`"
-        yield field.line, Fault(SKILL_FORMAT, message, folder, name, "give both the same name")
+        yield (
+            field.line,
+            Fault(
+                SKILL_FORMAT, message, expected=folder, actual=name, fix="give both the same name"
+            ),
+        )
