@@ -244,7 +244,9 @@ def _for_a_text(cursor: Cursor) -> _Advice | None:
         fix = "return a text in backticks, or a reference: `@./next`"
         return _Advice("`return` needs a value", fix)
     if found.startswith(_QUOTES):
-        advice = _Advice("a text is in backticks, not quotes", f"write `{found[1:-1][:60]}`")
+        is_short = len(found) < 60 and "`" not in found
+        fix = f"write `{found[1:-1]}`" if is_short else "put it in backticks"
+        advice = _Advice("a text is in backticks, not quotes", fix)
         with suppress(Unparsable):
             return advice._replace(replacement=tokens.tag_as_text(tokens.read_tag(found, 0)))
         return advice

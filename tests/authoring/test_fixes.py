@@ -1,6 +1,8 @@
 """Findings carry edits, and `rein check --fix` applies them."""
 
+import os
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -15,6 +17,7 @@ from reinpm.base.errors import ReinError
 from tests.language.test_rules import ASK, BRANCH, FLAG, IMPORT, KIND, NEXT, PAIR, TAKES, TEXT, main
 from tests.world import calling, program
 from tests.world.in_process import function, runnable, scope_with
+from tests.world.machine import REIN
 from tests.world.programs import write
 
 URL = "https://acme.test/" + "a-very-long-path/" * 3
@@ -151,6 +154,20 @@ ends = "A."
     world.rein("test", cwd=folder).ok()
     for name in "main.rein", "one.rein", "one/two.rein", "main.test.toml":
         assert (patched / name).read_text() == (folder / name).read_text()
+
+
+def test_a_terminal_is_told_what_can_be_fixed(world):
+    body = BRANCH.replace("flag", "isRed").replace("\n\n", "\n")
+    folder = world.write("p", main(body, "/** Red? */ isRed: boolean"))
+    reader, terminal = os.openpty()
+    subprocess.run([REIN, "check"], cwd=folder, env=world.env, stdout=terminal, check=True)
+    os.close(terminal)
+    with open(reader, "rb", buffering=0) as screen:
+        shown = b""
+        with suppress(OSError):  # how a terminal says that its other end is closed
+            while chunk := screen.read(4096):
+                shown += chunk
+    assert b"`--fix` mends 1 finding\r\n`--fix --unsafe` mends 2 findings" in shown
 
 
 def test_a_fetched_program_is_never_touched(tmp_path):

@@ -102,6 +102,7 @@ def test_a_broken_reference_keeps_pointing_where_it_did(tmp_path):
 @pytest.mark.parametrize(
     ("more", "old", "new", "reason"),
     [
+        ({"main.rein": None}, "fix", "a", "is not a Rein program"),
         ({}, "fxi", "a", "did you mean `fix`"),
         ({}, "fix", "end", "end.rein cannot be made: it exists"),
         ({"a/retry.rein": function()}, "fix", "a", "a/retry.rein cannot be made: it exists"),
@@ -120,7 +121,7 @@ def test_a_broken_reference_keeps_pointing_where_it_did(tmp_path):
     ],
 )
 def test_a_move_is_refused_with_its_reason(more, old, new, reason, tmp_path):
-    before = contents(write(tmp_path, FILES | more))
+    before = contents(write(write(tmp_path, FILES), more))
     with pytest.raises(ReinError, match=reason):
         mv(Context(tmp_path), old, new)
     assert contents(tmp_path) == before

@@ -9,7 +9,6 @@ from reinpm.analysis.rewritten import LeftOut
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
 from reinpm.authoring.rewriting.source import Source
 from reinpm.authoring.rewriting.trial import refuse_oversize
-from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.language.built_ins import BUILT_INS, SETUP
 from reinpm.language.edits import Edit, insert, replace
@@ -30,9 +29,7 @@ class Migration(NamedTuple):
 
 def named_imports(source: Source, names: Iterable[str] | None = None) -> Migration:
     """Migrate these files, or all. A file that would fail for it is left out."""
-    if not source.has(source.manifest.entry.removesuffix(".rein")):
-        message = f"{source.copy.program.path} is not a Rein program: it has no entry file"
-        raise ReinError(codes.NOT_A_PROGRAM, message, "name a program's folder")
+    source.refuse_if_no_program()
     files, left_out = dict[str, FileEdits](), list[LeftOut]()
     for name in source.units if names is None else names:
         try:

@@ -51,6 +51,7 @@ def planned_move(source: Source, old: str, new: str) -> Rewrite:
 
 
 def _check_origin(source: Source, old: str, moves: Moves) -> None:
+    source.refuse_if_no_program()
     if source.copy.program.lone:
         message = "a file outside any program cannot be moved, since its callers are not known"
         raise ReinError(MOVE_REFUSED, message, "give its folder a main.rein or a rein.json")

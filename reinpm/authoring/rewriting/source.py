@@ -9,7 +9,7 @@ from reinpm.analysis.parses import Parsed
 from reinpm.analysis.program_files import test_files
 from reinpm.analysis.workspace import Workspace
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
-from reinpm.base.codes import code
+from reinpm.base.codes import NOT_A_PROGRAM, code
 from reinpm.base.errors import ReinError
 from reinpm.language.edits import Edit
 from reinpm.language.tree import File, Ref
@@ -139,6 +139,11 @@ class Source:
                 self.refuse_link(self.path(name))
                 files[self.path(name)] = FileEdits(self.parsed(name).lines.text, ordered)
         return Rewrite(title, files)
+
+    def refuse_if_no_program(self) -> None:
+        if not self.has(self.manifest.entry.removesuffix(".rein")):
+            message = f"{self.copy.place} is not a Rein program: it has no {self.manifest.entry}"
+            raise ReinError(NOT_A_PROGRAM, message, "change to a program's folder, or name one")
 
     def refuse_link(self, path: str) -> None:
         """What a link leads to may be another program's file, or a fetched one."""

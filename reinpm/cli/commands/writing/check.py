@@ -1,7 +1,10 @@
 """Check a program and all that it calls, and fix what can be fixed."""
 
+import sys
+
 from reinpm.analysis.checking import Report
 from reinpm.api.operations.check import check
+from reinpm.base.errors import counted
 from reinpm.cli import output
 from reinpm.cli.declared import Call, drives
 from reinpm.cli.reports import print_report
@@ -13,7 +16,7 @@ def command(call: Call[Report], as_json: bool) -> int:
 
     The exit code is 1 if it does not pass, or if --diff has anything to show.
     """
-    report = call(edits=as_json)
+    report = call(edits=as_json or sys.stdout.isatty())
     diff = report.fixed.diff if report.fixed else None
     if as_json:
         output.emit(report)
@@ -23,4 +26,14 @@ def command(call: Call[Report], as_json: bool) -> int:
         print_rewritten(report.fixed, "fixed")
     if not as_json and diff is None:
         print_report(report)
+        _offer_fixes(report)
     return int(bool(diff) or not report.passed)
+
+
+def _offer_fixes(report: Report) -> None:
+    safeties = [finding.edits[0]["safe"] for finding in report.findings if finding.edits]
+    if any(safeties):
+        output.say(f"`--fix` mends {counted(sum(safeties), 'finding')}")
+    if not all(safeties):
+        mended = counted(len(safeties), "finding")
+        output.say(f"`--fix --unsafe` mends {mended}, and may change keys and texts")
