@@ -9,6 +9,7 @@ from resolver.binding import Copy
 from scopes.catalog import Catalog, Program, program_at
 from scopes.climbing import program_folder_above
 from scopes.files import is_inside
+from scopes.manifest import is_skill
 from scopes.skill import SKILL_FILE
 
 
@@ -48,6 +49,8 @@ def program_of(catalog: Catalog, file: str, unsaved: Container[str] = ()) -> Pro
     """The program that a `.rein` file is part of. A file outside any is one by itself."""
     folder = program_folder_above(os.path.dirname(file), unsaved)
     if folder is None or os.path.basename(file).startswith(".") or _is_bundle(file):
+        return _file(catalog, file)
+    if file.endswith(".rein") and is_skill(folder):  # an example that it ships, and no part of it
         return _file(catalog, file)
     return _folder(catalog, folder)
 

@@ -120,7 +120,7 @@ class Parses:
         if len(read) > MAX_FILES:
             return Parsed(Lines(text), None, [Diagnostic(START, TOO_MANY_FILES)])
         if copy.program.manifest.kind == "skill":
-            return _skill(text)
+            return _skill(text, copy.program.manifest.description or "")
         return _schema(text) if name.endswith(SCHEMA_SUFFIX) else parse_text(text, name)
 
 
@@ -135,12 +135,13 @@ def _schema(text: str) -> Parsed:
     return Parsed(Lines(text), None, hidden or list(schema.hidden_in_escapes()), schema)
 
 
-def _skill(text: str) -> Parsed:
+def _skill(text: str, description: str) -> Parsed:
     from reinpm.analysis.hidden_files import hidden_in_prose
     from reinpm.language.one_step import one_step
     from scopes.skill import instruction_of
 
-    return Parsed(Lines(text), one_step(instruction_of(text)), list(hidden_in_prose(text)))
+    file = one_step(instruction_of(text), description)
+    return Parsed(Lines(text), file, list(hidden_in_prose(text)))
 
 
 def parse_text(text: str, name: str) -> Parsed:

@@ -11,7 +11,7 @@ _STUB = "/** Follow the skill. */\nexport default function main() {\n  return `G
 _ESCAPES = str.maketrans({"\\": "\\\\", "`": "\\`", "$": "\\$", "\n": "\\n"})
 
 
-def one_step(instruction: str) -> File:
+def one_step(instruction: str, description: str) -> File:
     """A file whose function takes nothing and returns exactly this text."""
     stub = _stub()
     function = stub.functions[0]
@@ -19,7 +19,8 @@ def one_step(instruction: str) -> File:
     assert isinstance(statement, Return) and isinstance(statement.value, Text)
     text = statement.value._replace(raw=instruction.translate(_ESCAPES))
     body = function.body._replace(statements=(statement._replace(value=text),))
-    return stub._replace(functions=(function._replace(body=body),))
+    doc = function.doc._replace(text=description) if function.doc and description else function.doc
+    return stub._replace(functions=(function._replace(body=body, doc=doc),))
 
 
 @cache

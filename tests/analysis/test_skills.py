@@ -58,6 +58,7 @@ def test_a_file_as_people_save_it_passes(tmp_path, text, description, instructio
     workspace, program = scope_with(tmp_path, {"SKILL.md": text})
     assert workspace.check([program]).findings == []
     assert program.manifest.description == description
+    assert launch(workspace, program).entry.description == description
     assert launch(workspace, program).step({}, {}).instruction == instruction
 
 
@@ -139,6 +140,7 @@ def test_a_flow_calls_it_like_any_program(tmp_path, head, body, instruction):
 def test_it_has_no_other_function_and_its_package_json_means_nothing(tmp_path):
     extra = {"examples/x.rein": "not Rein", "package.json": "{ broken"}
     assert rules(tmp_path / "a", skill("p", files=extra)) == []
+    assert api.check(api.Context(tmp_path), "a/p/examples/x.rein").verdict == "FAIL"
     files = {"main.rein": calling("pdf/examples/x"), **peer(files=extra)}
     assert "function-missing" in rules(tmp_path / "b", files)
 
