@@ -133,8 +133,9 @@ def _alias_of(typed: str) -> tuple[str | None, str]:
     alias, rest = split_package(typed)
     if rest is None or ":" in alias or alias.startswith(("./", "../", "/", "~")):
         return None, typed
-    scheme, colon, _ = rest.partition(":")
-    is_source = (scheme in _SCHEMES or "@" in scheme) if colon else "/" in rest
+    address = rest.partition("#")[0]
+    scheme, colon, _ = address.partition(":")
+    is_source = (scheme in _SCHEMES or "@" in scheme) if colon else "/" in address
     return (alias, rest) if is_source or rest in (".", "..") else (None, typed)
 
 

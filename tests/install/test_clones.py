@@ -230,6 +230,47 @@ def test_github_is_served_by_git_and_no_archive(either, host):
     assert "codeload" not in lock_of(either.project)
 
 
+@pytest.mark.parametrize("is_pinned", [False, True])
+def test_a_package_of_the_registry_gets_a_whole_skill_from_github(either, host, server, is_pinned):
+    host.impersonate()
+    either.use(server)
+    either.repository("skills", skill("pdf", files={".npmrc": "kept"}, under="pdf/"))
+    ref = either.git("sources/skills", "rev-parse", "HEAD") if is_pinned else "main"
+    bound = {"pdf": f"github:acme/skills#{ref}&path:/pdf"}
+    server.publish(program("top", calls="pdf", dependencies=bound))
+
+    either.rein("install", "top").ok()
+
+    assert (either.installed("top").resolve().parent / "pdf/.npmrc").read_text() == "kept"
+    assert "overrides" not in lock_of(either.project)
+    plain_pnpm(either, either.clone() / "rein/npm", "--frozen-lockfile")
+
+
+def test_a_change_of_peer_moves_no_locked_commit(either, host):
+    bound = {"dep": "git+" + host.repository("dep", program("dep"))}
+    top = program("top", calls="dep", dependencies=bound, peerDependencies={"peer": "*"})
+    either.rein("install", host.repository("top", top)).ok()
+    host.repository("dep", program("dep", "2.0.0"))
+    host.repository("top", program("top", "2.0.0"))
+    host.forget()
+
+    either.install("peer")
+
+    assert either.says("top") == "dep 1.0.0"
+    assert host.requests == []
+
+
+def test_install_scripts_of_a_git_source_run_only_when_the_user_says_so(world):
+    built = program("built", scripts={"postinstall": "echo made > made.txt"})
+    source = world.repository("built", built)
+
+    world.rein("install", "-g", source).ok()
+    world.rein("install", source, "--ignore-scripts=false").ok()
+
+    assert not (world.user_scope / "npm/node_modules/built/made.txt").exists()
+    assert (world.installed("built") / "made.txt").exists()
+
+
 def plain_pnpm(world, folder, *args):
     command = [world.env["REIN_PNPM"], "install", "--ignore-workspace", "--ignore-scripts", *args]
     fixed = ["--config.block-exotic-subdeps=false", "--config.auto-install-peers=false"]

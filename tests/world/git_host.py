@@ -17,7 +17,7 @@ from urllib.parse import unquote
 
 from tests.world.programs import write
 
-_NAMES = ("localhost", "github.com", "codeload.github.com", "gitlab.com", "git.acme.test")
+_NAMES = ("github.com", "codeload.github.com", "gitlab.com", "git.acme.test")
 
 
 class GitHost(ThreadingHTTPServer):
@@ -33,7 +33,7 @@ class GitHost(ThreadingHTTPServer):
     def __init__(self, world, delay=0.0):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.world, self.delay = world, delay
-        self.url = f"https://localhost:{self.server_port}"
+        self.url = f"https://127.0.0.1:{self.server_port}"
         self.requests, self.sent = [], 0
         self.authorization = None  # the header to insist on
         self.protocol_2 = True  # without it, git serves only the commits that its refs name

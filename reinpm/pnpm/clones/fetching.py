@@ -36,7 +36,7 @@ _FETCH = (
     *("-c", "fetch.unpackLimit=1"),  # one pack is quicker to write than its objects
     *("-c", "core.fsync=none"),  # a clone that a power cut damages is fetched again
     *("-c", "fetch.writeCommitGraph=false", "-c", "maintenance.auto=false", "-c", "gc.auto=0"),
-    *("fetch", "--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"),
+    *("fetch", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"),
 )
 # What git says when it is the kind of request that a server turns down.
 _DECLINED = r"shallow|unadvertised|not our ref"
@@ -104,7 +104,7 @@ class Clones:
         # Over HTTP the first protocol gives the refs in one request, and the second in two.
         protocol = ["-c", "protocol.version=0"] if source.url.startswith("http") else []
         wanted = ["HEAD", "refs/heads/*", "refs/tags/*"]
-        done = self._ask(source, [*protocol, "ls-remote", "--", source.url, *wanted])
+        done = self._ask(source, [*protocol, "ls-remote", "--", _remote(source), *wanted])
         if done.code != 0:
             raise _failure(source, done)
         # An annotated tag comes twice: as itself, then with `^{}` as its commit.
@@ -153,9 +153,10 @@ class Clones:
     ) -> str | None:
         """Fetch into the cache, and give the commit of `revision`; None if it was not to be had."""
         with self._cache.new_clone() as clone:
-            here, depth = f"--git-dir={clone}", ["--depth=1"] if shallow else []
+            # A server may take long to pack a history, and its progress shows that it lives.
+            here, extent = f"--git-dir={clone}", "--depth=1" if shallow else "--progress"
             with self._watching(source, clone) as has_grown:
-                args = [here, *_FETCH, *depth, "--", source.url, *refspecs]
+                args = [here, *_FETCH, extent, "--", _remote(source), *refspecs]
                 done = self._ask(source, args, has_grown)
             if done.code and (
                 _NO_SUCH_REF in done.stderr or (shallow and re.search(_DECLINED, done.stderr))
@@ -227,6 +228,12 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     if errors:
         raise errors[min(errors)]
     return [results[number] for number, _ in waiting]
+
+
+def _remote(source: GitSource) -> str:
+    """git reads a bundle only by its path."""
+    is_bundle = source.url.startswith("file:") and source.url.endswith(".bundle")
+    return source.repository if is_bundle else source.url
 
 
 def _shown(source: GitSource) -> str:

@@ -8,7 +8,7 @@ another, takes an archive where the host is GitHub, and obeys the `package.json`
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from scopes.manifest import is_skill
 from scopes.receipt import committed_files
 
 _FOLDER = ".git-sources"
+_ARCHIVE = r"https://codeload\.github\.com/([^/]+/[^/]+)/tar\.gz/[0-9a-f]{40}"
 _FOR_PNPM = ("dependencies", "optionalDependencies", "peerDependencies", "peerDependenciesMeta")
 
 
@@ -107,7 +108,22 @@ class StandIns:
                 if not self._override(stop):
                     del variables["GIT_ALLOW_PROTOCOL"]
             else:
-                return Lock.parse(committed_files(self._project).lock) if self._made else self._lock
+                resolved = Lock.parse(committed_files(self._project).lock)
+                overridden = [self._override(stop) for stop in self._archived(resolved)]
+                if not any(overridden):
+                    return resolved
+
+    def _archived(self, resolved: Lock) -> Iterator[Unresolved]:
+        """Given a commit on GitHub, pnpm starts no git: it takes an archive, which lacks files."""
+        for key in resolved.closure(resolved.roots):
+            parent = resolved.less_peers(key)
+            for name, bound in resolved.bindings(key).items():
+                package = resolved.package(bound)
+                archive = re.fullmatch(_ARCHIVE, package.tarball or "")
+                if archive and bound not in self._lock and ":" not in parent:
+                    folder = folder_of(package.path or "")
+                    source = GitSource(f"github:{archive[1]}", package.commit, folder=folder)
+                    yield Unresolved(name, source.spec, parent)
 
     def _override(self, stop: Unresolved) -> bool:
         """Tells whether a stand-in can take that place. If not, pnpm must fetch for itself."""
