@@ -306,14 +306,15 @@ class Lock:
         roots = {name: root for name, root in self.roots.items() if self.key_of(name) not in keys}
         return self._keeping(roots, [key for key in self._snapshots if key not in keys])
 
-    def joined(self, resolved: "Lock") -> "Lock":
-        """With the names of another. A package that both hold keeps the bindings that it has."""
+    def joined(self, resolved: "Lock", rebinds: bool = False) -> "Lock":
+        """With the names of another. A package of both keeps its bindings, unless it `rebinds`."""
         roots = {**self.roots, **resolved.roots}
         packages = {**self._packages, **resolved._packages}
         snapshots = {**resolved._snapshots, **self._snapshots}
         for key in self._snapshots.keys() & resolved._snapshots.keys():
             is_required_now = self.is_optional(key) and not resolved.is_optional(key)
-            if is_required_now or self.content(key) != resolved.content(key):
+            is_rebound = rebinds and self.bindings(key) != resolved.bindings(key)
+            if is_rebound or is_required_now or self.content(key) != resolved.content(key):
                 snapshots[key] = resolved._snapshots[key]
         whole = Lock(roots, packages, snapshots, resolved.header, self._preamble)
         overlap = len(snapshots) < len(self._snapshots) + len(resolved._snapshots)

@@ -13,11 +13,15 @@ Pick = Annotated[
     Sequence[str],
     About("Of a source of many programs, those of this name, glob or folder.", "--pick NAME"),
 ]
+PnpmFlags = Annotated[
+    Sequence[str], About("Options for pnpm, such as --save-exact.", "", needs="pnpm_flags")
+]
 
 
 class Changes(NamedTuple):
     changes: Sequence["Change"]
     restored: "Restored | None" = None  # set by an install with no sources
+    is_complete: bool = True  # whether an update could ask every source
 
     def to_json(self) -> dict[str, list[str]]:
         fields = {"changes": [str(change) for change in self.changes]}

@@ -19,7 +19,7 @@ Inputs = Annotated[
 RunId = Annotated[str, About("The run's id: the `run` of its steps.", "RUN", "run")]
 
 Globally = Annotated[bool, About("Use the user scope, not the project's.", "-g --global")]
-Latest = Annotated[bool, About("Go past the range, to the newest release.")]
+Latest = Annotated[bool, About("Go past the range or version tag, to the newest release.")]
 Force = Annotated[
     bool,
     About("Go ahead though it breaks another program or replaces edits, which are saved first."),

@@ -1,17 +1,20 @@
 """Judge a stage before it goes live: what installs, runs; and what ran, still runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from reinpm.analysis.gate import Examination
 from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
+from reinpm.base.text import one_line
 from reinpm.install import edits
 from reinpm.install.changes import Change
+from reinpm.install.layout import keys_in
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import not_a_program
 from reinpm.install.stage import Stage
+from reinpm.registry.releases import deprecation_notice
 from resolver.identity import is_users_own
 from scopes.catalog import Catalog, Program, catalog_from, installed_at, program_at
 from scopes.locations import Scope
@@ -28,7 +31,19 @@ def admit(
     else:
         notices = _judge_bindings(stage, changes, force)
     stage.is_judged = True
-    return notices
+    return [*_deprecations(stage), *notices]
+
+
+def _deprecations(stage: Stage) -> Iterator[str]:
+    """Of the packages that arrive. An install has told of its own names as it chose them."""
+    after, plan = stage.after, stage.plan
+    keys = keys_in(after.links, after.lock) if after.arrived else {}
+    told = {after.links[""].get(name) for name in plan.fresh_names if plan.verb == "install"}
+    for folder in after.arrived:
+        package = after.lock.package(keys[folder]) if folder in keys else None
+        if package and package.deprecated and folder not in told:
+            name = " > ".join(after.routes[folder][0])
+            yield deprecation_notice(name, package.version, one_line(package.deprecated))
 
 
 def _judge_scope(
@@ -37,7 +52,7 @@ def _judge_scope(
     plan, scopes = stage.plan, _scopes_in_force(cwd, scope)
     # A program of the user's must run wherever the user stands.
     alone = stage.catalog([s for s in scopes if s.kind != "project" or scope.kind == "project"])
-    changed = {change.name.partition(" > ")[0] for change in changes}
+    changed = {change.route[0] for change in changes}
     if plan.verb == "restore":  # it follows the committed files, wherever they lead
         return _after_restore(alone, scope, changed)
     asked = [each for each in plan.fresh if plan.verb == "install" or each.name in changed]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from reinpm.install.layout import Layout, folder_at, keys_in
+from reinpm.install.layout import Layout, Route, folder_at, keys_in
 from resolver.identity import identify
 from scopes.manifest import read_manifest
 from scopes.receipt import Files
@@ -23,12 +23,19 @@ class Release(NamedTuple):
 class Change(NamedTuple):
     """A name whose program came, went or was replaced. A dependency's is `program > binding`."""
 
-    name: str
+    route: Route
     old: Release | None
     new: Release | None
+    follows: str | None = None  # its new ref or range, where nothing else about it changes
+
+    @property
+    def name(self) -> str:
+        return " > ".join(self.route)
 
     def __str__(self) -> str:
         old, new = self.old, self.new
+        if new and self.follows:
+            return f"{self.name} {_label(new)} stays, and now follows {self.follows}"
         if old and new and old.identity != new.identity:
             return f"{self.name} {old.identity} {_label(old)} → {new.identity} {_label(new)}"
         if old and new:
@@ -59,7 +66,19 @@ def _change_of(name: str, old: Layout, new: Layout) -> Change | None:
     has_same_files = _files(old, old.links[""].get(name)) == _files(new, new.links[""].get(name))
     if was and now and has_same_files and name in old.links[""]:
         was = was._replace(version=now.version)  # the old copy's manifest may be lost or edited
-    return None if was == now and has_same_files else Change(name, was, now)
+    if was != now or not has_same_files:
+        return Change((name,), was, now)
+    followed, follows = (_followed(layout, name) for layout in (old, new))
+    return None if followed == follows else Change((name,), was, now, follows)
+
+
+def _followed(layout: Layout, name: str) -> str | None:
+    source = identify(name, layout.specs.get(name, ""), layout.project)
+    if source.kind != "git":
+        return source.range
+    if source.range:
+        return f"#semver:{source.range}"
+    return f"#{source.ref}" if source.ref else "the default branch"
 
 
 def _release(layout: Layout, name: str) -> Release | None:
@@ -87,7 +106,7 @@ def _dependency_changes(old: Layout, new: Layout) -> Iterator[Change]:
             caller = new.lock.package(new_keys[folder_at(new.links, route[:-1]) or ""])
             if route[-1] not in caller.peers:
                 was = _dependency(old, before, old_keys.get(before))
-                yield Change(" > ".join(route), was, _dependency(new, folder, new_keys[folder]))
+                yield Change(route, was, _dependency(new, folder, new_keys[folder]))
 
 
 def _dependency(layout: Layout, folder: str, key: str | None) -> Release:

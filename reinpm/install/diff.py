@@ -1,7 +1,5 @@
 """What `update` would change in one program: its interface, then its text."""
 
-from collections.abc import Iterator
-from difflib import unified_diff
 from typing import Any, NamedTuple
 
 from reinpm.analysis.locate import visible
@@ -11,26 +9,18 @@ from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
-from reinpm.install.changes import Release
+from reinpm.install.changes import Release, changes_in
+from reinpm.install.comparison import binder_at, project_of, specs_of
+from reinpm.install.file_diffs import FileDiff, file_diffs
 from reinpm.install.inventory import Inventory
-from reinpm.install.layout import Layout, routes_in
-from reinpm.install.packages import fingerprints
-from reinpm.install.target import live_folder, scope_to_change
-from reinpm.install.update import staged_update
-from resolver.identity import source_of
+from reinpm.install.layout import Layout, folder_at, routes_in
+from reinpm.install.stage import Stage
+from reinpm.install.target import scope_to_change
+from reinpm.install.transaction import Target, rehearse
+from reinpm.install.update import Planner
+from reinpm.pnpm.driver import Pnpm
 from scopes.catalog import Catalog, Program, catalog_from, installed_at
-from scopes.files import Unreadable, read_text
 from scopes.locations import Scope
-
-_RUNS = "+x"  # how a fingerprint ends for a file with the run bit
-
-
-class FileDiff(NamedTuple):
-    program: str  # a dependency is `program > binding`
-    file: str
-    change: str  # added, removed or changed
-    note: str | None  # what the lines cannot show
-    lines: list[str]  # the hunks of a unified diff
 
 
 class Diff(NamedTuple):
@@ -39,7 +29,7 @@ class Diff(NamedTuple):
     new: Release
     interface: list[SurfaceChange]
     files: list[FileDiff]
-    ranged: bool  # whether a range may hold it back
+    is_held_back: bool  # whether `--latest` would go farther
 
     @property
     def is_empty(self) -> bool:
@@ -63,79 +53,78 @@ def diff(
     latest: bool = False,
     reporter: Reporter = SILENT,
 ) -> Diff:
-    """Rehearse the update of a visible program, and compare. Its dependencies move with it."""
-    before = catalog_from(cwd)
-    scope = scope_to_change(cwd, True) if globally else visible(before, name).scope
-    assert scope is not None
-    if (program := before.scopes[scope].installed(name)) and program.absent:
-        hint = f"run `rein install{' -g' * (scope.kind == 'user')}` first"
-        raise ReinError(
-            codes.NOT_INSTALLED, f"cannot compare `{name}`: its files are not there", hint
+    """Rehearse the update of a binding or a visible program. Its dependencies move with it."""
+    catalog = catalog_from(cwd)
+    target = _target_of(name, catalog, cwd, globally)
+    is_users = isinstance(target, Scope) and target.kind != "project"
+    if name in specs_of(target) and _program(catalog, target, name, None).absent:
+        hint = "run `rein install -g` first" if is_users else "run `rein install` first"
+        message = f"cannot compare `{name}`: its files are not there"
+        raise ReinError(codes.NOT_INSTALLED, message, hint)
+    pnpm = Pnpm(None if is_users else cwd, reporter)
+    planner = Planner(target, [name], latest, pnpm, cwd)
+    with rehearse(target, planner.plan, pnpm) as stage:
+        for notice in planner.notices(changes_in(stage) if stage else []):
+            reporter.notice(notice)
+        is_held_back = any(
+            each.offer.taken != each.offer.latest for each in planner.comparison.compared
         )
-    with staged_update(cwd, scope, name, latest=latest, reporter=reporter) as stage:
-        after = stage.catalog(list(before.scopes)) if stage else before
-        was = stage.before if stage else Inventory(live_folder(scope)).layout
-        now = stage.after if stage else was
-        old, new = _installed(before, scope, name), _installed(after, scope, name)
-        updated = Workspace(after)
+        old = _program(catalog, target, name, None)
+        if stage is None:
+            release = _release(Inventory(project_of(target)).layout, old)
+            return Diff(name, release, release, [], [], is_held_back)
+        updated = Workspace(stage.catalog(list(catalog.scopes)))
+        new = _program(updated.catalog, target, name, stage)
         if failures := updated.gate.examine(new).failures:
-            told = describe_failures(failures)
-            told = stage.as_live(told) if stage else told
+            told = stage.as_live(describe_failures(failures))
             reporter.notice(f"after this update, `{name}` would not run\n{told}")
-        interface = changes(surface_of(Workspace(before), old), surface_of(updated, new))
-        files = list(_files(_packages(was, name), _packages(now, name)))
-        ranged = bool((source := source_of(old)) and source.range)
-        return Diff(name, _release(was, old), _release(now, new), interface, files, ranged)
+        interface = changes(surface_of(Workspace(catalog), old), surface_of(updated, new))
+        files = _files(stage.before, stage.after, name)
+        releases = _release(stage.before, old), _release(stage.after, new)
+        return Diff(name, *releases, interface, files, is_held_back)
 
 
-def _installed(catalog: Catalog, scope: Scope, name: str) -> Program:
+def _target_of(name: str, catalog: Catalog, cwd: str, globally: bool) -> Target:
+    if globally:
+        return scope_to_change(cwd, True)
+    if (here := binder_at(cwd)) and name in specs_of(here):
+        return here
+    scope = visible(catalog, name).scope
+    assert scope is not None
+    return scope
+
+
+def _program(catalog: Catalog, target: Target, name: str, stage: Stage | None) -> Program:
     """Even a release that is no program any more."""
-    program = catalog.scopes[scope].installed(name)
-    return program or installed_at(catalog.scopes[scope].path_of(name), name, scope)
+    if isinstance(target, Scope):
+        contents = catalog.scopes[target]
+        return contents.installed(name) or installed_at(contents.path_of(name), name, target)
+    path = f"{target}/node_modules/{name}"
+    if stage and (folder := stage.after.links[""].get(name)):
+        path = stage.after.path_of(folder)
+    return installed_at(path, name, None, specs_of(target)[name], target)
 
 
 def _release(layout: Layout, program: Program) -> Release:
     return Release(program.manifest.version, None, layout.lock.commit_of(program.name))
 
 
-def _packages(layout: Layout, name: str) -> dict[str, str]:
-    """The folder of a program and of each of its dependencies, by the shortest route to it."""
-    own = {root: folder for root, folder in layout.links[""].items() if root == name}
-    routes = routes_in({**layout.links, "": own})
-    return {" > ".join(route): layout.path_of(folder) for folder, (route, *_) in routes.items()}
-
-
-def _files(old: dict[str, str], new: dict[str, str]) -> Iterator[FileDiff]:
-    for program in {**new, **old}:
-        before, after = (
-            fingerprints(side[program]) if program in side else {} for side in (old, new)
+def _files(old: Layout, new: Layout, name: str) -> list[FileDiff]:
+    """Those of a program and its dependencies, each pair of folders by its shortest route."""
+    routes = {route for layout in (old, new) for route in _routes(layout, name)}
+    pairs: dict[tuple[str | None, str | None], tuple[str, ...]] = {}
+    for route in sorted(routes, key=lambda route: (len(route), route)):
+        pairs.setdefault((folder_at(old.links, route), folder_at(new.links, route)), route)
+    return [
+        each
+        for (was, now), route in pairs.items()
+        if was != now
+        for each in file_diffs(
+            " > ".join(route), was and old.path_of(was), now and new.path_of(now)
         )
-        for file in sorted({*before, *after}, key=_reading_order):
-            was, now = before.get(file), after.get(file)
-            if was != now:
-                change = "added" if was is None else "removed" if now is None else "changed"
-                paths = (was and f"{old[program]}/{file}"), (now and f"{new[program]}/{file}")
-                yield FileDiff(program, file, change, *_compared(paths, was or "", now or ""))
+    ]
 
 
-def _reading_order(file: str) -> tuple[bool, bool, str]:
-    """First what the agent will obey."""
-    return not file.endswith(".rein"), file != "main.rein", file
-
-
-def _compared(
-    paths: tuple[str | None, str | None], was: str, now: str
-) -> tuple[str | None, list[str]]:
-    note = None
-    if now and was.endswith(_RUNS) != now.endswith(_RUNS):
-        note = "now executable" if now.endswith(_RUNS) else "no longer executable"
-    try:
-        old, new = map(_lines, paths)
-    except Unreadable as fault:
-        return ", ".join(filter(None, (note, f"not shown: it {fault.reason}"))), []
-    return note, list(unified_diff(old, new, lineterm=""))[2:]
-
-
-def _lines(path: str | None) -> list[str]:
-    text = read_text(path) if path else None
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+def _routes(layout: Layout, name: str) -> list[tuple[str, ...]]:
+    own = {root: folder for root, folder in layout.links[""].items() if root == name}
+    return [route for each in routes_in({**layout.links, "": own}).values() for route in each]

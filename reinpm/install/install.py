@@ -31,6 +31,7 @@ def install(
     globally: bool = False,
     name: str | None = None,
     pick: Sequence[str] = (),
+    dev: bool = False,
     force: bool = False,
     flags: Sequence[str] = (),
     reporter: Reporter = SILENT,
@@ -62,7 +63,7 @@ def install(
             fetch_bindings(folder, pnpm)
         specs = {each.name: stored_spec(each.spec, live, repository) for each in fresh}
         shown = ", ".join(request.shown for request in requests)
-        return Plan("install", shown, {**contents.specs, **specs}, fresh)
+        return Plan("install", shown, {**contents.specs, **specs}, fresh, dev=specs if dev else ())
 
     try:
         programs = picked(requests, pick, pnpm.clones)

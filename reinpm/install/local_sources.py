@@ -93,12 +93,9 @@ def keep_tarballs(old: Layout, new: Layout) -> None:
             _keep(new.project, name, _absolute(new.project, package.local_source))
 
 
-def is_as_kept(project: str, name: str, tarball: str) -> bool:
-    """Whether a local tarball is still the one that a name was installed from."""
-    from filecmp import cmp
-
-    kept = _kept(project, name)
-    return os.path.isfile(kept) and cmp(kept, tarball, shallow=False)
+def has_integrity(tarball: str, integrity: str | None) -> bool:
+    """Whether a local tarball is still the one that was locked."""
+    return integrity is not None and _integrity(tarball) == integrity
 
 
 def _keep(project: str, name: str, tarball: str) -> None:

@@ -16,6 +16,8 @@ class Plan(NamedTuple):
     frozen: bool = False
     dev: Collection[str] = ()  # to be written under `devDependencies`; others stay where they are
     manifest: bytes | None = None  # the whole new `package.json`, where `specs` cannot say it all
+    chosen: Sequence[str] = ()  # an update's npm dependencies, each a spec of one version
+    downloads_again: bool = False  # whether a tarball's address may hold other bytes by now
 
     @property
     def failed(self) -> str:

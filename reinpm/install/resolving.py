@@ -52,7 +52,9 @@ class Resolution:
             return old.only(self.wanted)
         resolved = self._resolve_with_peers(old, names, removed)
         _check_no_credentials(resolved, committed)
-        return old.only(self.wanted.keys() - resolved.roots.keys()).joined(resolved)
+        return old.only(self.wanted.keys() - resolved.roots.keys()).joined(
+            resolved, rebinds=self._plan.verb == "update"
+        )
 
     def committed_lock(self, committed: Committed) -> Lock:
         failed = self._plan.failed
@@ -106,7 +108,10 @@ class Resolution:
         relocation = Relocation(self._installed.project, self._work, lost)
         specs = {name: self.wanted[name].spec for name in sorted(names)}
         there = {name: relocation.spec(name, spec) for name, spec in specs.items()}
-        resolved = self._run(there, relocation.there(seed))
+        if self._plan.verb == "update":
+            resolved = self._renew(there, relocation.there(old.only([*staying, *removed])))
+        else:
+            resolved = self._run(there, relocation.there(seed))
         # pnpm would rather share a version that the scope has than take the best one.
         pins = {
             name: npm_spec(name, request.source.identity, version)
@@ -117,11 +122,35 @@ class Resolution:
             resolved = self._run({**there, **pins}, resolved)
         return relocation.back(resolved).respecified(specs)
 
-    def _run(self, specs: Mapping[str, str], seed: Lock) -> Lock:
-        wanted = {name: Wanted(self.wanted[name].section, spec) for name, spec in specs.items()}
+    def _renew(self, specs: Mapping[str, str], seed: Lock) -> Lock:
+        """Have pnpm take the versions that an update has chosen, with nothing from its cache.
+
+        For a dependency pnpm prefers a version that the project names, so each is named for a
+        moment. A name of the package itself outranks those, so it joins only afterwards.
+        """
+        exact = {
+            each.name: f"{each.request.source.identity}@{each.version}"
+            for each in self._plan.fresh
+            if each.version
+        }
+        bound = {identify("", spec, "/").identity for spec in self._plan.chosen}
+        later = {name for name, spec in exact.items() if identify("", spec, "/").identity in bound}
+        named = dict.fromkeys([*self._plan.chosen, *(exact[name] for name in sorted(later))])
+        pins = {f"rein-chosen-{number}": spec for number, spec in enumerate(named)}
+        specs = {**specs, **{n: npm_spec(n, *spec.rsplit("@", 1)) for n, spec in exact.items()}}
+        first = {name: spec for name, spec in specs.items() if name not in later}
+        with self._pnpm.afresh(downloads=self._plan.downloads_again) as pnpm:
+            resolved = self._run({**first, **pins}, seed, pnpm)
+            if later:
+                resolved = self._run({**specs, **pins}, resolved, pnpm)
+        return resolved.only(specs)
+
+    def _run(self, specs: Mapping[str, str], seed: Lock, pnpm: Pnpm | None = None) -> Lock:
+        sections = {name: each.section for name, each in self.wanted.items()}
+        wanted = {n: Wanted(sections.get(n, "dependencies"), spec) for n, spec in specs.items()}
         settings = {key: self._manifest[key] for key in _PNPMS_FIELDS if key in self._manifest}
         write_project(self._work, wanted, seed, settings)
-        self._pnpm.resolve(self._work, self._plan.failed)
+        (pnpm or self._pnpm).resolve(self._work, self._plan.failed)
         return Lock.parse(committed_files(self._work).lock)
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from reinpm.base import codes
@@ -14,9 +15,11 @@ from reinpm.install.picking import at_hand
 from reinpm.install.project import Wanted, write_project
 from reinpm.install.supply import supply
 from reinpm.install.workroom import scratch_folder
+from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import NOT_A_TARBALL, NOT_PUBLISHED, PnpmFailure
 from reinpm.pnpm.settings import Flags
+from reinpm.registry.releases import Releases, deprecation_notice
 from reinpm.registry.sources import SourceRequest, local_name, name_for
 from scopes.catalog import Program, installed_at
 from scopes.locations import Scope
@@ -83,6 +86,10 @@ def resolve(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> list[
     for request in requests:
         if request.name and request.source.kind == "tarball":
             found[request] = Resolved(request, request.name, request.spec)
+    if not pnpm.flags.is_offline:
+        on_npm = [request for request in requests if request.source.kind == "npm"]
+        chosen = side_by_side(partial(_on_npm, pnpm.within(beside)), on_npm)
+        found |= zip(on_npm, chosen, strict=True)
     while waiting := [request for request in requests if request not in found]:
         # Two ranges of one package, fetched together, would be given one version.
         batch = list({request.source.identity: request for request in waiting}.values())
@@ -128,7 +135,29 @@ def _resolved(request: SourceRequest, program: Program, flags: Flags) -> Resolve
     name = request.name or local_name(name_for(request, manifest))
     if source.kind != "npm":
         return Resolved(request, name, request.spec)
-    version, wanted = manifest.version or "", source.range or "latest"
+    return _at_version(request, name, manifest.version or "", flags)
+
+
+def _on_npm(pnpm: Pnpm, request: SourceRequest) -> Resolved:
+    failed, wanted = f"cannot fetch {request.shown}", request.source.range or "latest"
+    try:
+        releases = Releases(pnpm, request.source.identity.removeprefix("npm:"), wanted)
+        choice = releases.choose(wanted)
+        if choice.version is None:
+            raise releases.nothing_fits(wanted, choice, failed)
+        message = releases.deprecation(choice.version)
+    except PnpmFailure as failure:
+        raise failure.restated(failed) from None
+    name = request.name or local_name(request.default_name)
+    for notice in releases.passed_over(choice):
+        pnpm.reporter.notice(notice)
+    if message:
+        pnpm.reporter.notice(deprecation_notice(name, choice.version, message))
+    return _at_version(request, name, choice.version, pnpm.flags)
+
+
+def _at_version(request: SourceRequest, name: str, version: str, flags: Flags) -> Resolved:
+    source, wanted = request.source, request.source.range or "latest"
     if flags.exact:
         wanted = version
     elif re.fullmatch(_TAG, wanted):

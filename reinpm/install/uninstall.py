@@ -9,6 +9,7 @@ from reinpm.install.plan import Plan
 from reinpm.install.target import check_installed, read_scope, scope_to_change
 from reinpm.install.transaction import transact
 from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.settings import Flags
 
 
 def uninstall(
@@ -17,6 +18,7 @@ def uninstall(
     *,
     globally: bool = False,
     force: bool = False,
+    flags: Sequence[str] = (),
     reporter: Reporter = SILENT,
 ) -> list[Change]:
     """Remove all of the names or none. The folder behind a link stays."""
@@ -28,5 +30,6 @@ def uninstall(
         specs = {name: spec for name, spec in contents.specs.items() if name not in names}
         return Plan("uninstall", listed(names), specs)
 
-    pnpm = Pnpm(None if globally else cwd, reporter)
+    pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags))
+    pnpm.check_flags()
     return transact(scope, plan, pnpm, cwd, force)

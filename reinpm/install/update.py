@@ -1,28 +1,28 @@
-"""Move installed programs, and their dependencies, to the newest that their specs allow."""
+"""Move installed programs, and their dependencies, to where the comparison says."""
 
-import os
 import re
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from functools import partial
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.changes import Change
-from reinpm.install.local_sources import is_as_kept
+from reinpm.install.comparison import Compared, Comparison, compare, targets_from
 from reinpm.install.plan import Plan
-from reinpm.install.scratch import Resolved, npm_spec, resolve
-from reinpm.install.stage import Stage
-from reinpm.install.target import check_installed, live_folder, read_scope, scope_to_change
-from reinpm.install.transaction import rehearse, transact
+from reinpm.install.scratch import Resolved, npm_spec
+from reinpm.install.transaction import Target, transact
 from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.settings import Flags
+from reinpm.registry.releases import deprecation_notice
 from reinpm.registry.sources import SourceRequest
-from resolver.identity import identify, without_credentials
-from scopes.catalog import ScopeContents
+from resolver.versions import is_newer, is_version
 from scopes.locations import Scope
 
-_VERSION = r"\d+\.\d+\.\d+(?:[-+][\w.+-]+)?"
+
+class Updated(NamedTuple):
+    changes: list[Change]
+    is_complete: bool  # whether every source could be asked
 
 
 def update(
@@ -32,87 +32,93 @@ def update(
     globally: bool = False,
     latest: bool = False,
     force: bool = False,
+    flags: Sequence[str] = (),
     reporter: Reporter = SILENT,
-) -> list[Change]:
+) -> Updated:
     """Update the names, or else every program. With `latest`, ranges do not hold them back."""
-    pnpm = Pnpm(None if globally else cwd, reporter)
-    scope = scope_to_change(cwd, globally)
-    planner = partial(_plan, cwd, names, latest, pnpm, scope)
-    return transact(scope, planner, pnpm, cwd, force)
+    changes: list[Change] = []
+    is_complete = True
+    pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags))
+    pnpm.check_flags()
+    for target, own_names in targets_from(cwd, globally, names).items():
+        planner = Planner(target, own_names, latest, pnpm, cwd)
+        try:
+            made = transact(target, planner.plan, pnpm, cwd, force)
+        except ReinError:
+            if changes:  # the scope's, before the program's bindings failed
+                reporter.notice("\n".join(["the scope was updated first:", *map(str, changes)]))
+            raise
+        for notice in planner.notices(made):
+            reporter.notice(notice)
+        changes += made
+        is_complete = is_complete and not planner.comparison.failures
+    return Updated(changes, is_complete)
 
 
-def staged_update(
-    cwd: str, scope: Scope, name: str, *, latest: bool = False, reporter: Reporter = SILENT
-) -> AbstractContextManager[Stage | None]:
-    """The scope as `update NAME` would leave it, to look at. The live one does not change."""
-    pnpm = Pnpm(cwd if scope.kind == "project" else None, reporter)
-    return rehearse(scope, partial(_plan, cwd, [name], latest, pnpm, scope), pnpm)
+class Planner:
+    """The update of one target, for `update` to carry out and for `diff` to rehearse."""
 
+    comparison: Comparison  # from the last call of `plan`
 
-def _plan(cwd: str, names: Sequence[str], latest: bool, pnpm: Pnpm, scope: Scope) -> Plan | None:
-    contents = read_scope(scope)
-    check_installed(contents, names, "update", cwd)
-    live = live_folder(contents.scope)
-    chosen = dict.fromkeys(names or filter(contents.installed, contents.specs))
-    requests = []
-    for name in chosen:
-        request = _request(name, contents.specs[name], live, latest, pnpm)
-        source = request.source
-        if source.kind == "link":  # it is always as new as its folder
-            continue
-        is_local = source.kind != "git" and os.path.isabs(source.identity)
-        if is_local and not os.path.exists(source.identity):
-            lost = f"`{name}` came from {source.identity}, which has gone"
-            if names:
-                raise ReinError(
-                    codes.SOURCE_MISSING,
-                    f"cannot update: {lost}",
-                    "put it back, or install another source",
-                )
-            pnpm.reporter.notice(f"{lost}; it stays as it is")
-            continue
-        if (
-            is_local
-            and _waits_on_source(contents, name)
-            and is_as_kept(live, name, source.identity)
-        ):
-            continue
-        requests.append(request)
-    if not requests:
-        return None
-    fresh = [
-        _within(each, contents.specs[each.name], live) for each in resolve(requests, pnpm, live)
-    ]
-    specs = {**contents.specs, **{each.name: each.spec for each in fresh}}
-    return Plan("update", listed(names) if names else "the programs", specs, fresh)
+    def __init__(
+        self, target: Target, names: Sequence[str], latest: bool, pnpm: Pnpm, cwd: str
+    ) -> None:
+        self._target, self._names, self._latest = target, names, latest
+        self._pnpm, self._cwd = pnpm, cwd
 
+    def plan(self) -> Plan | None:
+        found = compare(self._target, self._names, self._pnpm, self._cwd, self._latest)
+        self.comparison = found
+        for route, failure in found.failures.items():
+            is_lost_folder = failure.code == codes.SOURCE_MISSING and len(route) == 1
+            if self._names or not is_lost_folder:
+                raise failure
+        for each in found.compared:
+            if each.offer.refusal:
+                raise each.offer.refusal
+        roots = {each.held.name: each for each in found.compared}
+        fresh = [self._resolved(roots[name]) for name in found.renewed]
+        if not fresh:
+            return None
+        chosen = (
+            f"{held.source.identity}@{offer.taken}"
+            for held, offer, _ in found.compared
+            if held.source.kind == "npm" and len(held.route) > 1
+        )
+        return Plan(
+            "update",
+            listed(self._names) if self._names else "the programs",
+            {**found.specs, **{each.name: each.spec for each in fresh}},
+            fresh,
+            chosen=list(dict.fromkeys(chosen)),
+            downloads_again=any(each.held.is_download for each in found.compared),
+        )
 
-def _waits_on_source(contents: ScopeContents, name: str) -> bool:
-    """Whether only new files at its source could change a program."""
-    program = contents.installed(name)
-    if program is None or program.warning or name in contents.drifted:
-        return False
-    return not program.manifest.dependencies
+    def notices(self, changes: Sequence[Change]) -> Iterator[str]:
+        """What stays behind and why, and why anything moves back."""
+        yield from self.comparison.notices
+        for failure in self.comparison.failures.values():
+            yield f"{failure.message}; it stays as it is"
+        for held, offer, _ in self.comparison.compared:
+            if offer.deprecated and not offer.moves:
+                yield deprecation_notice(held.name, offer.current, offer.deprecated)
+        reasons = {held.name: offer.why_back for held, offer, _ in self.comparison.compared}
+        for change in changes:
+            was, now = (each.version if each else None for each in (change.old, change.new))
+            if was and now and is_newer(was, now):
+                why = reasons.get(change.name) or "that is what its source now holds"
+                yield f"`{change.name}` moves back to {now}: {why}"
 
-
-def _request(name: str, spec: str, live: str, latest: bool, pnpm: Pnpm) -> SourceRequest:
-    source = identify(name, spec, live)
-    if source.kind == "npm":
-        spec = f"{source.identity}@{'latest' if latest else source.range or 'latest'}"
-    elif source.kind == "git" and source.range and latest:
-        from resolver.versions import best_fit, tagged_versions
-
-        if newest := best_fit(tagged_versions(pnpm.tags(spec, f"cannot update `{name}`")), "*"):
-            spec = re.sub(r"(?<=[#&]semver:)[^&]*", f"^{newest}", spec)
-    shown = f"`{name}` ({without_credentials(source.identity)})"
-    return SourceRequest(shown, spec, identify(name, spec, live), name)
-
-
-def _within(found: Resolved, old_spec: str, live: str) -> Resolved:
-    """An npm spec in the style of the old one: `^1.0.0` becomes `^1.2.0`, and `1.x` stays."""
-    if found.version is None:
-        return found
-    old = identify(found.name, old_spec, live)
-    if plain := re.fullmatch(rf"([~^=]?){_VERSION}", old.range or ""):
-        return found._replace(spec=npm_spec(found.name, old.identity, plain[1] + found.version))
-    return found._replace(spec=old_spec) if found.request.source.range == old.range else found
+    def _resolved(self, root: Compared) -> Resolved:
+        held, offer, _ = root
+        request = SourceRequest(held.shown, offer.spec, held.source, held.name)
+        if held.source.kind != "npm" or offer.taken is None:
+            return Resolved(request, held.name, offer.spec)
+        spec = offer.spec
+        # A program's own ranges are a promise to its users, so they change only if they must.
+        plain = re.fullmatch(r"([~^=]?)(.*)", held.source.range or "")
+        if self._pnpm.flags.exact:
+            spec = npm_spec(held.name, held.source.identity, offer.taken)
+        elif plain and is_version(plain[2]) and isinstance(self._target, Scope):
+            spec = npm_spec(held.name, held.source.identity, plain[1] + offer.taken)
+        return Resolved(request, held.name, spec, offer.taken)

@@ -28,7 +28,6 @@ from reinpm.pnpm.trust import npmrc_text
 from reinpm.system.files import write_file
 from reinpm.system.git import Credential, Unattended
 from reinpm.system.process import Finished, supervise, timeout
-from resolver.addresses import GitSource
 from scopes.locations import repository_root
 
 _READING = threading.Lock()
@@ -48,16 +47,26 @@ class Pnpm:
         self.flags = flags or Flags()
         self._credentials = credentials
         self._git = Unattended(credentials)
-        self.clones = Clones(self._git, reporter, offline="--offline" in self.flags.passed)
+        self.clones = Clones(self._git, reporter, offline=self.flags.is_offline)
         self._folders = [repository_root(cwd) or cwd] if cwd else []
         self._read: dict[tuple[str, ...], InForce] = {}  # by folders, shared with every `within`
         self._told: set[str] = set()
+        self._places: dict[str, str] = {}  # for pnpm's cache and store, where not the user's
 
     def within(self, folder: str) -> "Pnpm":
         """The same, also under the `.npmrc` of a scope's `npm/` or of a program's folder."""
         inner = copy(self)
         inner._folders = [*self._folders, folder]
         return inner
+
+    @contextmanager
+    def afresh(self, downloads: bool) -> Iterator["Pnpm"]:
+        """The same, with no memory of what registries said, nor with `downloads` of any tarball."""
+        inner = copy(self)
+        with tempfile.TemporaryDirectory(prefix="rein-") as folder:
+            keys = ["cache_dir", "store_dir"] if downloads else ["cache_dir"]
+            inner._places = {key: f"{folder}/{key}" for key in keys}
+            yield inner
 
     @property
     def in_force(self) -> InForce:
@@ -106,22 +115,12 @@ class Pnpm:
         self._install(project, ["--frozen-lockfile"], failed)
 
     def check_flags(self) -> None:
-        """Have pnpm judge the user's options, though there is nothing to install."""
+        """Have pnpm judge the user's options, though there may be nothing to install."""
+        if not self.flags.passed:
+            return
         with tempfile.TemporaryDirectory(prefix="rein-") as project:
             write_file(f"{project}/package.json", b"{}")
             self._install(project, ["--no-frozen-lockfile"], "cannot install")
-
-    def refs(self, spec: str, failed: str) -> dict[str, str]:
-        """The commit of a git source's `HEAD`, and of each branch and tag by its full name."""
-        try:
-            return dict(self.clones.refs(GitSource(spec.partition("#")[0])))
-        except PnpmFailure as failure:
-            raise failure.restated(failed) from None
-
-    def tags(self, spec: str, failed: str) -> list[str]:
-        """The tags of a git source."""
-        refs = self.refs(spec, failed)
-        return [ref.removeprefix("refs/tags/") for ref in refs if ref.startswith("refs/tags/")]
 
     @cached_property
     def _executable(self) -> str:
@@ -130,8 +129,9 @@ class Pnpm:
     def _install(
         self, project: str, options: Sequence[str], failed: str, variables: Mapping[str, str] = {}
     ) -> None:
+        args = ["install", *options, "--reporter=ndjson", *self.flags.passed]
         try:
-            self.run(project, ["install", *options, "--reporter=ndjson"], failed, variables)
+            self.run(project, args, failed, variables)
         except PnpmFailure as failure:
             if failure.code != codes.TIMED_OUT or failure.said:
                 raise
@@ -143,7 +143,8 @@ class Pnpm:
     def _output(
         self, command: list[str], folder: str, failed: str, variables: Mapping[str, str] = {}
     ) -> str:
-        environment = self._git.environment({**settings.environment(self.in_force), **variables})
+        ours = settings.environment(self.flags, self.in_force, self._places)
+        environment = self._git.environment({**ours, **variables})
         for origin, basic in self._credentials:
             environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
         done = supervise(command, folder, environment, timeout(), self._is_at_work)

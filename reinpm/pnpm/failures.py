@@ -11,7 +11,6 @@ from reinpm.base.errors import ReinError
 from reinpm.system.process import Finished, timeout
 from resolver.identity import without_credentials
 
-LAYOUT_FOREIGN = code("layout-foreign", "Another pnpm has laid out `node_modules` in its own way.")
 LOCK_STALE = code("lock-stale", "The lock file does not match `package.json`, and may not change.")
 LOCK_BROKEN = code("lock-broken", "The lock file cannot be used.")
 NOT_A_TARBALL = code("not-a-tarball", "What was fetched is not a tarball.")
@@ -39,11 +38,6 @@ class Cause(NamedTuple):
 
 # By what pnpm or git says. The first match wins.
 _CAUSES = {
-    r"UNEXPECTED_(VIRTUAL_)?STORE|_DIFF\b|MODULES_BREAKING|DEPS_CONFLICT|MODULES_YAML": Cause(
-        LAYOUT_FOREIGN,
-        "another version, store or layout of pnpm has made this node_modules",
-        "remove it, and run `rein install`",
-    ),
     r"ENOSPC|No space left|disk (is )?full|quota exceeded": Cause(
         codes.DISK_FULL, "the disk is full", "free some space"
     ),

@@ -90,6 +90,9 @@ class Flags:
         self.settings = Settings("this command's options", settings)
         ours = ("ignore-scripts", *_SAVING, *delay.KEYS, *delay.EXEMPTING)
         self.passed = [flag for flag in typed if _setting(flag)[0] not in ours]
+        # Only `install` takes them as options, and a look-up needs them too.
+        self.variables = {key.replace("-", "_"): value for key, value in map(_setting, self.passed)}
+        self.is_offline = settings.get("offline") == "true"
         self.exact = settings.get("save-exact") == "true"
         self.prefix = "~" if "tilde" in settings else settings.get("save-prefix", "^")
         if self.prefix not in ("^", "~", "=", ""):
@@ -98,18 +101,17 @@ class Flags:
             )
 
 
-def arguments(flags: Flags, in_force: InForce, **changed: str) -> list[str]:
-    """The options for one run of pnpm, of which `changed` replaces some."""
+def arguments(flags: Flags, in_force: InForce) -> list[str]:
+    """The options for one run of pnpm."""
     settings = {"ignore-scripts": "true", **_FIXED}
     if flags.runs_scripts:
         settings |= {"ignore-scripts": "false", "dangerously-allow-all-builds": "true"}
-    settings |= {key.replace("_", "-"): value for key, value in changed.items()}
     fixed = [f"--config.{key}={value}" for key, value in settings.items()]
     exempt = [f"--config.minimum-release-age-exclude={name}" for name in in_force.delay.exempt]
-    return ["--ignore-workspace", *fixed, *exempt, *flags.passed]
+    return ["--ignore-workspace", *fixed, *exempt]
 
 
-def environment(in_force: InForce) -> dict[str, str]:
+def environment(flags: Flags, in_force: InForce, places: Mapping[str, str]) -> dict[str, str]:
     """The user's variables, with a bound on each request: two tries fit in rein's own timeout."""
     defaults = {
         "fetch_retries": "1",
@@ -123,7 +125,8 @@ def environment(in_force: InForce) -> dict[str, str]:
     return {
         **_variables(defaults),
         **os.environ,
-        **_variables(_OVERRIDDEN),
+        **_variables(flags.variables),
+        **_variables({**_OVERRIDDEN, **places}),
         "npm_config_searchlimit": str(MOST_SEARCH_RESULTS),  # pnpm 10 leaves a search to npm
         # Unset, pnpm 12 waits a day. On its command line, pnpm 10 takes "0" for an age.
         **_variables({"minimum_release_age": str(in_force.delay.minutes)}),

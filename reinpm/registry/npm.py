@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.failures import VERSION_MISSING, PnpmFailure
+from reinpm.pnpm.failures import NOT_IN_STORE, VERSION_MISSING, PnpmFailure
 from reinpm.pnpm.settings import MOST_SEARCH_RESULTS
 from reinpm.registry.hits import Found, Hit
 from resolver.identity import without_credentials
@@ -68,6 +68,9 @@ def view(pnpm: Pnpm, package: str, known: str | None, *options: str) -> dict[str
 
 def views(pnpm: Pnpm, package: str, wanted: str, *options: str) -> list[dict[str, Any]]:
     """The manifests in a range: pnpm 10 gives them all, and a later one only the best."""
+    if pnpm.flags.is_offline:
+        why, hint = "only its registry can tell", "try again without --offline"
+        raise PnpmFailure(f"cannot look up {package}", why, hint, code=NOT_IN_STORE)
     args = ["view", f"{package}@{wanted}", *options]
     try:
         answer = _ask(pnpm, args, f"cannot look up {package}", dict | list | None)

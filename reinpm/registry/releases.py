@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from reinpm.base.errors import ReinError, listed
+from reinpm.base.text import one_line
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import LIFT_DELAY, RELEASE_DELAYED, VERSION_MISSING
 from reinpm.registry import npm
@@ -17,7 +18,7 @@ class Choice(NamedTuple):
 
 
 class Releases:
-    """What a registry says of one package. `known` is a version that it is likely to have."""
+    """What a registry says of one package. `known` is a version, range or tag to ask by."""
 
     def __init__(self, pnpm: Pnpm, package: str, known: str | None = None) -> None:
         self.package, self._pnpm = package, pnpm
@@ -46,8 +47,9 @@ class Releases:
         ready = [version for version in fitting if version not in waiting]
         if not ready:
             return Choice(None, next(iter(waiting), None))
-        # A tag is its author's own choice.
-        sound = ready[0] if wanted in self.tags.keys() - {"latest"} else self._first_sound(ready)
+        # A tag is its author's own choice, but `--latest` does not move to a withdrawn release.
+        is_tagged = wanted in self.tags and not (current and wanted == "latest")
+        sound = ready[0] if is_tagged else self._first_sound(ready)
         version = sound or (current if current in ready else ready[0])
         better = fitting[: fitting.index(version)]
         return Choice(
@@ -145,5 +147,9 @@ class Releases:
         found = {str(view.get("version")): view for view in views}
         self._manifests |= found
         for version, view in found.items():
-            self._messages[version] = str(view.get("deprecated") or "") or None
+            self._messages[version] = one_line(str(view.get("deprecated") or "")) or None
         return [*found]
+
+
+def deprecation_notice(name: str, version: str | None, message: str) -> str:
+    return f"`{name}` {version} is deprecated: {message}"

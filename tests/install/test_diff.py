@@ -54,9 +54,11 @@ def test_a_name_that_is_not_installed_is_an_error(world):
     world.rein("diff", "-g", "notes").refused("not installed in the user scope")
 
 
-def test_it_offers_latest_only_where_there_is_a_range(world):
+def test_it_offers_latest_only_where_that_would_go_farther(world):
     source = world.repository("notes", program("notes"), tag="v1.0.0")
     world.rein("install", source, f"ranged@{source}#semver:^1").ok()
+    assert world.rein("diff", "ranged").ok().stderr == ""
+    world.repository("notes", program("notes", "2.0.0"), tag="v2.0.0")
     assert world.rein("diff", "notes").ok().stderr == ""
     assert "--latest" in world.rein("diff", "ranged").ok().stderr
 

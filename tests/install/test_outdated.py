@@ -56,10 +56,9 @@ def test_git_sources_follow_their_branch_range_or_pin(world, pnpm):
         "range": (one, minor, major),
         "tag": (one, one, major),
     }
-    assert "`tag` is pinned to v1.0.0; install it again with #v2.0.0" in found.stderr
     assert f"{minor[:7]} v1.1.0" in world.rein("outdated").stdout
     world.rein("update", "--latest").ok()
-    assert list(rows(world.rein("outdated", "--json"))) == ["tag"]
+    assert rows(world.rein("outdated", "--json")) == {}
 
 
 def test_a_source_that_cannot_be_asked_is_named_and_hides_no_other(world):

@@ -11,7 +11,9 @@ from reinpm.install import diff as comparing
 @operation("fetches")
 def diff(
     context: Context,
-    name: Annotated[str, About("An installed program.", "NAME", "name")],
+    name: Annotated[
+        str, About("An installed program, or a binding of the one here.", "NAME", "name")
+    ],
     *,
     globally: Globally = False,
     latest: Latest = False,
@@ -23,6 +25,6 @@ def diff(
     found = comparing.diff(
         context.cwd, name, globally=globally, latest=latest, reporter=context.reporter
     )
-    if found.is_empty and found.ranged and not latest:
-        context.reporter.notice(f"`rein diff {name} --latest` looks past its range")
+    if found.is_held_back:
+        context.reporter.notice(f"`rein diff {name} --latest` shows a newer release")
     return found

@@ -11,13 +11,15 @@ from reinpm.api.declaring import operation
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted, listed
 from reinpm.base.reporter import Reporter
+from reinpm.install.deprecations import deprecations_in
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.executable import find_pnpm, unfitness, version_of
 from reinpm.registry.npm import registry_address
 from reinpm.system.config import config_path, read_config
 from reinpm.system.git import Unattended
 from resolver.binding import LOCK_DRIFT
-from scopes.catalog import Catalog, Program, ScopeContents
+from scopes.catalog import Catalog, Program, ScopeContents, catalog_from
+from scopes.files import Unreadable
 from scopes.locations import project_scopes
 from scopes.quoting import shell_word
 
@@ -47,7 +49,9 @@ def doctor(context: Context) -> list[Observation]:
             if all(error.message != each.message for each in seen):
                 seen.append(Observation(subject, "error", error.message, error.hint))
     reporter.progress("checking programs")
-    return seen + read_workspace(cwd, lambda w: [*_scopes(w.catalog, cwd), *_programs(w)])
+    seen += read_workspace(cwd, lambda w: [*_scopes(w.catalog, cwd), *_programs(w)])
+    reporter.progress("checking for deprecated versions")
+    return [*seen, *_deprecated(cwd)]
 
 
 def _config(cwd: str, reporter: Reporter) -> Iterator[Observation]:
@@ -121,6 +125,19 @@ def _programs(workspace: Workspace) -> Iterator[Observation]:
             yield Observation("program", "error", message, fix)
     if not failing:
         yield Observation("programs", "ok", f"{len(visible):,} visible, and none is refused")
+
+
+def _deprecated(cwd: str) -> Iterator[Observation]:
+    for scope in catalog_from(cwd).scopes:
+        fix = "`rein outdated` and `rein update` in its scope, or uninstall it"
+        try:
+            notices = deprecations_in(scope, Pnpm(cwd if scope.kind == "project" else None))
+        except ReinError as error:
+            yield Observation("deprecated", "warning", error.message, error.hint)
+        except (OSError, Unreadable):  # the lines on the scope and its programs tell of that
+            continue
+        else:
+            yield from (Observation("deprecated", "warning", text, fix) for text in notices)
 
 
 def _unshadow(program: Program) -> str:

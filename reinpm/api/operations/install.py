@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from reinpm.api.changes import Changes, Pick
+from reinpm.api.changes import Changes, Pick, PnpmFlags
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
 from reinpm.api.parameters import Force, Globally
@@ -26,11 +26,10 @@ def install(
     globally: Globally = False,
     name: Annotated[str | None, About("The local name for a single source.", "--as NAME")] = None,
     pick: Pick = (),
+    dev: Annotated[bool, About("Write them under devDependencies.", "-D --save-dev")] = False,
     frozen: Annotated[bool, About("With no source: fail if a lock file would change.")] = False,
     force: Force = False,
-    flags: Annotated[
-        Sequence[str], About("Options for pnpm, such as --save-exact.", "", needs="pnpm_flags")
-    ] = (),
+    flags: PnpmFlags = (),
 ) -> Changes:
     """Install programs: all of them, or none if one would not run.
 
@@ -42,6 +41,8 @@ def install(
         raise WrongUsage("--as names one source; for several, write each as NAME@SOURCE")
     if pick and not sources:
         raise WrongUsage("--pick needs a source to pick from")
+    if dev and not sources:
+        raise WrongUsage("--save-dev needs a source to write")
     cwd, reporter = context.cwd, context.reporter
     if sources:
         from reinpm.install.install import install
@@ -53,6 +54,7 @@ def install(
                 globally=globally,
                 name=name,
                 pick=pick,
+                dev=dev,
                 force=force,
                 flags=flags,
                 reporter=reporter,

@@ -9,7 +9,7 @@ from reinpm.install import outdated as surveying
 
 @operation("fetches")
 def outdated(context: Context, *, globally: Globally = False) -> surveying.Survey:
-    """List the installed programs that have newer releases, on npm or in git.
+    """List the programs, dependencies and bindings that have something newer, or are deprecated.
 
     `update` goes to the wanted one, and `update --latest` to the latest.
     """
@@ -17,11 +17,6 @@ def outdated(context: Context, *, globally: Globally = False) -> surveying.Surve
     if survey.failures and not survey.rows:
         *others, last = survey.failures
         raise ReinError(last.code, "\n".join([*map(str, others), last.message]), last.hint)
-    for row in survey.rows:
-        if row.ref and row.latest != row.wanted and (tag := row.tags.get(row.latest or "")):
-            context.reporter.notice(
-                f"`{row.name}` is pinned to {row.ref}; install it again with #{tag}"
-            )
     for failure in survey.failures:
         context.reporter.notice(str(failure))
     return survey

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from reinpm.api.changes import Changes
+from reinpm.api.changes import Changes, PnpmFlags
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
 from reinpm.api.parameters import Force, Globally
@@ -19,12 +19,18 @@ def uninstall(
     *,
     globally: Globally = False,
     force: Force = False,
+    flags: PnpmFlags = (),
 ) -> Changes:
     """Remove installed programs, unless another program needs them or they hold edits."""
     if not names:
         raise ReinError(codes.USAGE, "`names` is empty", "name the programs to remove")
     return Changes(
         removing.uninstall(
-            context.cwd, names, globally=globally, force=force, reporter=context.reporter
+            context.cwd,
+            names,
+            globally=globally,
+            force=force,
+            flags=flags,
+            reporter=context.reporter,
         )
     )

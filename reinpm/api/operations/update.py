@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from reinpm.api.changes import Changes
+from reinpm.api.changes import Changes, PnpmFlags
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
 from reinpm.api.parameters import Force, Globally, Latest
@@ -20,15 +20,19 @@ def update(
     globally: Globally = False,
     latest: Latest = False,
     force: Force = False,
+    flags: PnpmFlags = (),
 ) -> Changes:
-    """Move programs and their dependencies to the newest that their ranges and refs allow."""
-    return Changes(
-        updating.update(
-            context.cwd,
-            names,
-            globally=globally,
-            latest=latest,
-            force=force,
-            reporter=context.reporter,
-        )
+    """Move programs and their dependencies to the newest that their ranges and refs allow.
+
+    In the folder of a program, its bindings move too.
+    """
+    changes, is_complete = updating.update(
+        context.cwd,
+        names,
+        globally=globally,
+        latest=latest,
+        force=force,
+        flags=flags,
+        reporter=context.reporter,
     )
+    return Changes(changes, is_complete=is_complete)

@@ -15,7 +15,7 @@ def command(found: Diff) -> None:
     if found.is_empty:
         output.say(f"an update would not change `{found.name}`")
         return
-    print(output.styled(one_line(str(Change(found.name, found.old, found.new))), bold=True))
+    print(output.styled(one_line(str(Change((found.name,), found.old, found.new))), bold=True))
     output.say("\ninterface:" if found.interface else "\ninterface: no change")
     rows = [("  breaking" if c.breaking else "  compatible", c.text) for c in found.interface]
     output.table(rows, wrap=True)

@@ -3,7 +3,7 @@
 from reinpm.api.operations.outdated import outdated
 from reinpm.cli import output
 from reinpm.cli.declared import prints
-from reinpm.install.outdated import Behind, Survey
+from reinpm.install.outdated import BINDINGS, Behind, Survey
 
 
 @prints(
@@ -14,16 +14,27 @@ from reinpm.install.outdated import Behind, Survey
 )
 def command(survey: Survey) -> None:
     """The exit code is 1 only if a source could not be asked."""
-    if survey.rows:
-        output.table([("name", "current", "wanted", "latest"), *map(_cells, survey.rows)])
-    else:
+    if not survey.rows:
         output.say("all up to date")
+        return
+    is_mixed = len({row.scope for row in survey.rows}) > 1
+    rows = [(*_cells(row), _note(row, is_mixed)) for row in survey.rows]
+    output.table([("name", "current", "wanted", "latest", ""), *rows])
 
 
 def _cells(row: Behind) -> tuple[str, ...]:
     def shown(release: str | None) -> str:
-        if release is None or row.source.startswith("npm:"):
+        if release is None or row.kind != "git":
             return release or "none"
         return f"{release[:7]} {row.tags.get(release, '')}".rstrip()
 
     return row.name, *map(shown, (row.current, row.wanted, row.latest))
+
+
+def _note(row: Behind, is_mixed: bool) -> str:
+    notes = {
+        "bound here": is_mixed and row.scope == BINDINGS,
+        "new files": row.kind in ("copy", "tarball") and row.current == row.wanted,
+        f"deprecated: {row.deprecated}": row.deprecated,
+    }
+    return "; ".join(note for note, holds in notes.items() if holds)

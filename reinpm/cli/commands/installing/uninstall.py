@@ -2,10 +2,17 @@
 
 from reinpm.api.changes import Changes
 from reinpm.api.operations.uninstall import uninstall
+from reinpm.cli import output
 from reinpm.cli.changes import print_changes
-from reinpm.cli.declared import prints
+from reinpm.cli.declared import Call, drives
+from reinpm.cli.passing import PassingFlags, passed_flags
 
 
-@prints(uninstall, "rein uninstall triage", "rein uninstall -g release changelog")
-def command(result: Changes) -> None:
-    print_changes(result)
+@drives(uninstall, "rein uninstall triage", "rein uninstall -g release changelog", cls=PassingFlags)
+def command(call: Call[Changes], as_json: bool) -> None:
+    """Other options go to pnpm, as with `rein install`."""
+    result = call(flags=passed_flags())
+    if as_json:
+        output.emit(result)
+    else:
+        print_changes(result)

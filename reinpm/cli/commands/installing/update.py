@@ -2,10 +2,17 @@
 
 from reinpm.api.changes import Changes
 from reinpm.api.operations.update import update
+from reinpm.cli import output
 from reinpm.cli.changes import print_changes
-from reinpm.cli.declared import prints
+from reinpm.cli.declared import Call, drives
+from reinpm.cli.passing import PassingFlags, passed_flags
 
 
-@prints(update, "rein update", "rein update -g --latest release")
-def command(result: Changes) -> None:
-    print_changes(result)
+@drives(update, "rein update", "rein update -g --latest release", cls=PassingFlags)
+def command(call: Call[Changes], as_json: bool) -> None:
+    """Other options go to pnpm, as with `rein install`."""
+    result = call(flags=passed_flags())
+    if as_json:
+        output.emit(result)
+    else:
+        print_changes(result, "already up to date" if result.is_complete else "nothing else moves")

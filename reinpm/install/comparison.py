@@ -1,0 +1,205 @@
+"""The one answer to "what would change", behind `outdated`, `diff` and `update`.
+
+The installed closure is walked, and every source in it is asked now. Below a package that moves,
+the ranges are those of its new release.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
+from reinpm.install.inventory import Inventory
+from reinpm.install.layout import folder_at, keys_in
+from reinpm.install.offers import Held, Offer, Offers
+from reinpm.install.own_programs import bindings_of
+from reinpm.install.standing import is_damaged
+from reinpm.install.target import check_installed, live_folder, read_scope, scope_to_change
+from reinpm.install.transaction import Target
+from reinpm.pnpm.clones.fetching import side_by_side
+from reinpm.pnpm.driver import Pnpm
+from resolver.identity import identify
+from scopes.climbing import program_folder_above
+from scopes.locations import Scope, target_scope
+from scopes.lockfile import lock_in
+from scopes.manifest import read_manifest
+from scopes.receipt import committed_files, drifted_between
+from scopes.walks import backward, reachable
+
+
+class Compared(NamedTuple):
+    held: Held
+    offer: Offer
+    below: tuple[str, str | None]  # the package that its bindings are compared as: folder, release
+
+
+class Comparison(NamedTuple):
+    """A scope, or the bindings of a program, against their sources."""
+
+    target: Target
+    specs: Mapping[str, str]
+    compared: list[Compared]  # each binding once, by the shortest route to it
+    failures: dict[tuple[str, ...], ReinError]  # by route: the sources that could not be asked
+    renewed: list[str]  # the names that an update would resolve anew
+
+    @property
+    def notices(self) -> list[str]:
+        return [*dict.fromkeys(text for each in self.compared for text in each.offer.notices)]
+
+
+def targets_from(
+    cwd: str, globally: bool, names: Sequence[str] = ()
+) -> dict[Target, Sequence[str]]:
+    """The scope and the program that you stand in, each with those of the names that are its."""
+    here = None if globally else binder_at(cwd)
+    if here is None:
+        return {scope_to_change(cwd, globally): names}
+    bound = specs_of(here)
+    own, others = [n for n in names if n in bound], [n for n in names if n not in bound]
+    scope = scope_to_change(cwd, False) if others else target_scope(cwd, False)
+    targets: dict[Target, Sequence[str]] = {scope: others} if scope and (others or not own) else {}
+    return targets | ({here: own} if own or not names else {})
+
+
+def binder_at(cwd: str) -> str | None:
+    """The folder of the program that you stand in, if it is your own and binds anything."""
+    here = program_folder_above(cwd)
+    return here if here and "/node_modules/" not in here and specs_of(here) else None
+
+
+def specs_of(target: Target) -> Mapping[str, str]:
+    if isinstance(target, Scope):
+        return read_scope(target).specs
+    if fault := read_manifest(target).fault:
+        raise ReinError(codes.FILE_INVALID, str(fault), fault.fix)
+    return bindings_of(target)
+
+
+def project_of(target: Target) -> str:
+    return live_folder(target) if isinstance(target, Scope) else os.path.realpath(target)
+
+
+def compare(
+    target: Target, names: Sequence[str], pnpm: Pnpm, cwd: str, latest: bool = False
+) -> Comparison:
+    """Compare some names of a target, or else all. `latest` takes them past their ranges."""
+    specs, installed = specs_of(target), _Installed(project_of(target))
+    if isinstance(target, Scope):
+        contents = read_scope(target)
+        check_installed(contents, names, "update", cwd)
+        names = names or [name for name in specs if contents.installed(name)]
+    roots = [installed.root(name, specs[name]) for name in sorted({*(names or specs)})]
+    # A link is always as new as its folder.
+    level = [held for held in roots if held.source.kind != "link"]
+    offers = Offers(pnpm, installed.project, latest)
+    comparison = Comparison(target, specs, [], {}, [])
+    bindings: dict[tuple[str, str | None], list[Held]] = {}
+    while level:
+        pnpm.reporter.progress("asking for releases")
+        answers, level = _ask_all(offers, level), []
+        for held, answer in answers:
+            if isinstance(answer, ReinError):
+                comparison.failures[held.route] = answer
+                continue
+            below = installed.folder(held) or "", answer.taken if answer.moves else None
+            comparison.compared.append(Compared(held, answer, below))
+            if below not in bindings:
+                bindings[below] = list(installed.bindings(held, answer.bindings))
+                level += bindings[below]
+    comparison.renewed.extend(_renewed(comparison.compared, bindings, installed))
+    return comparison
+
+
+def _ask_all(offers: Offers, level: Sequence[Held]) -> list[tuple[Held, Offer | ReinError]]:
+    by_identity: dict[str, list[Held]] = {}
+    for held in level:
+        by_identity.setdefault(held.source.identity, []).append(held)
+
+    def ask(held: Held) -> tuple[Held, Offer | ReinError]:
+        try:
+            return held, offers.ask(held)
+        except ReinError as failure:
+            if failure.code == codes.SETTING_INVALID:
+                raise
+            return held, failure
+
+    groups = side_by_side(lambda group: [*map(ask, group)], by_identity.values())
+    return sorted((pair for group in groups for pair in group), key=lambda pair: pair[0].route)
+
+
+def _renewed(
+    compared: Sequence[Compared],
+    bindings: Mapping[tuple[str, str | None], Sequence[Held]],
+    installed: "_Installed",
+) -> Iterator[str]:
+    by_route = {each.held.route: each for each in compared}
+
+    def onward(route: tuple[str, ...]) -> list[tuple[str, ...]]:
+        return [held.route for held in bindings[by_route[route].below] if held.route in by_route]
+
+    due = (
+        route for route, each in by_route.items() if each.offer.moves or installed.lags(each.held)
+    )
+    return (route[0] for route in reachable(due, backward(by_route, onward)) if len(route) == 1)
+
+
+class _Installed:
+    """What a project holds, as the comparison reads it."""
+
+    def __init__(self, project: str) -> None:
+        self.project = project
+        self._inventory = Inventory(project)
+        self._layout = self._inventory.layout
+        self._keys = keys_in(self._layout.links, self._layout.lock)
+        self._drifted = drifted_between(self._inventory.installed_from, committed_files(project))
+
+    def root(self, name: str, spec: str) -> Held:
+        held = self._held((name,), spec, self.project)
+        old_spec = self._layout.specs.get(name)
+        if old_spec and identify(name, old_spec, self.project).identity != held.source.identity:
+            held = held._replace(locked=None, version=None, files=None, binds=False)
+        if held.files is None:  # as in a fresh clone: the lock file is what not to fall behind
+            lock = lock_in(committed_files(self.project).lock)
+            if lock.specs.get(name) == spec and (key := lock.key_of(name)):
+                return held._replace(locked=lock.package(key), version=lock.package(key).version)
+        return held
+
+    def bindings(self, parent: Held, coming: Mapping[str, str] | None) -> Iterator[Held]:
+        """Those that a package has now and, if it moves, that its new release keeps."""
+        if not parent.binds or (folder := self.folder(parent)) is None:
+            return
+        path = self._layout.path_of(folder)
+        specs = read_manifest(path).dependencies
+        base = parent.source.identity if parent.source.kind == "copy" else path
+        for name in sorted(specs.keys() & self._layout.links[folder].keys()):
+            spec = (specs if coming is None else coming).get(name)
+            old = identify(name, specs[name], base)
+            if spec is None or identify(name, spec, base).identity != old.identity:
+                continue
+            # A path in a fetched package is part of it, and moves with it.
+            is_path = old.kind != "git" and os.path.isabs(old.identity)
+            if old.kind != "link" and not (is_path and parent.source.kind != "copy"):
+                yield self._held((*parent.route, name), spec, base)
+
+    def folder(self, held: Held) -> str | None:
+        return folder_at(self._layout.links, held.route)
+
+    def lags(self, held: Held) -> bool:
+        """Whether it is not whole, or not what the committed files name."""
+        folder = self.folder(held)
+        if held.files is None or folder is None or held.route[0] in self._drifted:
+            return True
+        return is_damaged(self._layout.path_of(folder), held.files)
+
+    def _held(self, route: tuple[str, ...], spec: str, base: str) -> Held:
+        source, folder = identify(route[-1], spec, base), folder_at(self._layout.links, route)
+        if folder is None or not os.path.isdir(self._layout.path_of(folder)):
+            return Held(route, spec, source, locked=None, version=None, files=None, binds=False)
+        key = self._keys.get(folder)
+        locked = self._layout.lock.package(key) if key else None
+        version = (locked and locked.version) or read_manifest(self._layout.path_of(folder)).version
+        files = self._layout.fetched.get(folder) or self._inventory.present(folder)
+        return Held(
+            route, spec, source, locked, version, files, bool(self._layout.links.get(folder))
+        )
