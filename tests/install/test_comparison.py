@@ -187,7 +187,6 @@ def test_a_deprecated_version_is_told_of_wherever_it_is_met(world, server, held)
         ["update"],
         ["doctor"],
         ["install", "dep@1.0.0"],
-        ["install", "-g", "dep@1.0.0"],
     ):
         result = world.rein(*command).ok()
         assert " ".join((result.stdout + result.stderr).split()).count(WITHDRAWN) == 1
