@@ -65,6 +65,7 @@ def install(
         shown = ", ".join(request.shown for request in requests)
         return Plan("install", shown, {**contents.specs, **specs}, fresh, dev=specs if dev else ())
 
+    pnpm.check_flags()
     try:
         programs = picked(requests, pick, pnpm.clones)
         changes = transact(scope, plan, pnpm, cwd, force)

@@ -16,7 +16,7 @@ class Plan(NamedTuple):
     frozen: bool = False
     dev: Collection[str] = ()  # to be written under `devDependencies`; others stay where they are
     manifest: bytes | None = None  # the whole new `package.json`, where `specs` cannot say it all
-    chosen: Sequence[str] = ()  # an update's npm dependencies, each a spec of one version
+    chosen: Sequence[tuple[str, str]] = ()  # an update's npm dependencies: identity and version
     downloads_again: bool = False  # whether a tarball's address may hold other bytes by now
 
     @property

@@ -126,24 +126,29 @@ class Resolution:
         """Have pnpm take the versions that an update has chosen, with nothing from its cache.
 
         For a dependency pnpm prefers a version that the project names, so each is named for a
-        moment. A name of the package itself outranks those, so it joins only afterwards.
+        moment. A name of the same package outranks those, so it is resolved apart.
         """
-        exact = {
-            each.name: f"{each.request.source.identity}@{each.version}"
-            for each in self._plan.fresh
-            if each.version
-        }
-        bound = {identify("", spec, "/").identity for spec in self._plan.chosen}
-        later = {name for name, spec in exact.items() if identify("", spec, "/").identity in bound}
-        named = dict.fromkeys([*self._plan.chosen, *(exact[name] for name in sorted(later))])
-        pins = {f"rein-chosen-{number}": spec for number, spec in enumerate(named)}
-        specs = {**specs, **{n: npm_spec(n, *spec.rsplit("@", 1)) for n, spec in exact.items()}}
-        first = {name: spec for name, spec in specs.items() if name not in later}
+        chosen = self._plan.chosen
+        pins = {f"rein-chosen-{n}": f"{each}@{version}" for n, (each, version) in enumerate(chosen)}
+        specs, rivals = dict(specs), []
+        for request, name, _, version in self._plan.fresh:
+            identity = request.source.identity
+            if version:
+                specs[name] = npm_spec(name, identity, version)
+            if any(each == identity and other != version for each, other in chosen):
+                rivals.append(name)
         with self._pnpm.afresh(downloads=self._plan.downloads_again) as pnpm:
-            resolved = self._run({**first, **pins}, seed, pnpm)
-            if later:
-                resolved = self._run({**specs, **pins}, resolved, pnpm)
-        return resolved.only(specs)
+
+            def run(names: Collection[str]) -> Lock:
+                return self._run({**{n: specs[n] for n in names}, **pins}, seed, pnpm).only(names)
+
+            resolved = run(specs.keys() - {*rivals})
+            for name in rivals:
+                resolved = resolved.joined(run([name]))
+            # A peer must be resolved beside the package that wants it.
+            if rivals and not resolved.peers_wanted(resolved.closure(specs)).isdisjoint(specs):
+                return run(specs)
+            return resolved
 
     def _run(self, specs: Mapping[str, str], seed: Lock, pnpm: Pnpm | None = None) -> Lock:
         sections = {name: each.section for name, each in self.wanted.items()}

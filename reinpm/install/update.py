@@ -81,9 +81,9 @@ class Planner:
         if not fresh:
             return None
         chosen = (
-            f"{held.source.identity}@{offer.taken}"
+            (held.source.identity, offer.taken)
             for held, offer, _ in found.compared
-            if held.source.kind == "npm" and len(held.route) > 1
+            if held.source.kind == "npm" and len(held.route) > 1 and offer.taken
         )
         return Plan(
             "update",

@@ -10,6 +10,7 @@ from reinpm.base.codes import Code, code
 from reinpm.base.errors import ReinError
 from reinpm.system.process import Finished, timeout
 from resolver.identity import without_credentials
+from scopes.files import object_in
 
 LOCK_STALE = code("lock-stale", "The lock file does not match `package.json`, and may not change.")
 LOCK_BROKEN = code("lock-broken", "The lock file cannot be used.")
@@ -264,6 +265,8 @@ def _report(done: Finished) -> str:
         package = event.get("package") or {}
         wanted = f"\nFailed to resolve {package['name']}@" if package.get("name") else ""
         return f"{event.get('code', '')} {error.get('message', '')}{wanted}"
+    if isinstance(error := object_in(done.stdout.encode()).get("error"), dict):  # with `--json`
+        return f"{error.get('code', '')} {error.get('message') or error.get('summary', '')}"
     lines = f"{done.stderr}\n{done.stdout}".splitlines()
     return "\n".join(line for line in lines if not line.startswith(('{"time"', "npm warn")))
 

@@ -19,6 +19,7 @@ from scopes.manifest import unscoped
 KEYWORDS = ("rein", "rein-program")
 PACKAGE_NAME = r"(?:@\w[\w.~-]*/)?\w[\w.~-]*"
 
+_TOOLS = ("node", "deno", "bun", "npm", "pnpm", "yarn")  # by these, pnpm 12 means no package
 _SHORTEST_QUERY, _LONGEST_QUERY = 2, 64  # in characters, as npm takes them
 
 
@@ -71,7 +72,8 @@ def views(pnpm: Pnpm, package: str, wanted: str, *options: str) -> list[dict[str
     if pnpm.flags.is_offline:
         why, hint = "only its registry can tell", "try again without --offline"
         raise PnpmFailure(f"cannot look up {package}", why, hint, code=NOT_IN_STORE)
-    args = ["view", f"{package}@{wanted}", *options]
+    scheme = "npm:" if package in _TOOLS and not pnpm.is_oldest else ""
+    args = ["view", f"{scheme}{package}@{wanted}", *options]
     try:
         answer = _ask(pnpm, args, f"cannot look up {package}", dict | list | None)
     except PnpmFailure as failure:

@@ -26,12 +26,18 @@ def test_the_operations_return_data_and_print_nothing(world, capfd):
 
     def work():
         installed = install(cwd, [source], reporter=Reporter(progress.append))
-        return installed, update(cwd), restore(cwd).changes, verify(cwd), uninstall(cwd, ["triage"])
+        return (
+            installed,
+            update(cwd).changes,
+            restore(cwd).changes,
+            verify(cwd),
+            uninstall(cwd, ["triage"]),
+        )
 
     with patch.dict(os.environ, world.env, clear=True), ThreadPoolExecutor() as pool:
         results = pool.submit(work).result()
 
-    came, went = Change("triage", None, release), Change("triage", release, None)
+    came, went = Change(("triage",), None, release), Change(("triage",), release, None)
     assert results == ([came], [], [], [], [went])
     assert progress == [f"fetching {source}", f"installing {source}"]
     assert capfd.readouterr() == ("", "")

@@ -101,7 +101,7 @@ def test_a_repository_is_cut_down_to_its_files_field(world):
     assert not (world.installed("triage") / "drafts").exists()
 
 
-@pytest.mark.parametrize("name", ["node", "yarn", "npm"])
+@pytest.mark.parametrize("name", ["node", "yarn", "npm", "bun", "deno", "pnpm"])
 def test_a_program_may_have_the_name_of_a_tool(world, server, name):
     world.use(server)
     server.publish(program(name))
