@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from scopes.files import Unreadable, read_object, read_text
@@ -106,6 +107,7 @@ def unscoped(package: str) -> str:
     return package.partition("/")[2] if package.startswith("@") else package
 
 
+@cache  # a change reads a scope's names several times over
 def is_safe_name(package: str) -> bool:
     """Whether a package's name, used as a path, names one folder inside `node_modules`."""
     name = unscoped(package)

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from reinpm.analysis.program_files import package_files
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
-from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, too_large
 from reinpm.install.layout import Route
 from reinpm.system.files import unshare
 from resolver.identity import identify

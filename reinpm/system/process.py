@@ -49,10 +49,12 @@ def supervise(
     environment: Mapping[str, str],
     patience: float,
     is_at_work: Callable[[Finished], bool] = lambda so_far: False,
+    watch: Callable[[], None] = lambda: None,
 ) -> Finished:
     """Run a command to its end, or until it has been silent for `patience` seconds.
 
     `is_at_work` may tell from the output so far that a silence is no reason to end it.
+    `watch` is called a few times a second, and ends the command by raising.
     """
     scratch = tempfile.mkdtemp(prefix="rein-")
     trace = f"{scratch}/git-trace"
@@ -60,7 +62,7 @@ def supervise(
     stdout, stderr = bytearray(), bytearray()
     with _guarded(command, folder, environment, scratch) as process:
         while True:
-            _listen(process, scratch, patience, stdout, stderr)
+            _listen(process, scratch, patience, watch, stdout, stderr)
             texts = stdout.decode(errors="replace"), stderr.decode(errors="replace")
             so_far = Finished(process.returncode, *texts)
             if so_far.code is not None:
@@ -106,6 +108,7 @@ def _listen(
     process: subprocess.Popen[bytes],
     scratch: str,
     patience: float,
+    watch: Callable[[], None],
     stdout: bytearray,
     stderr: bytearray,
 ) -> None:
@@ -113,8 +116,12 @@ def _listen(
     with selectors.DefaultSelector() as streams:
         streams.register(process.stdout, selectors.EVENT_READ, stdout)
         streams.register(process.stderr, selectors.EVENT_READ, stderr)
-        alive, size = time.monotonic(), 0
+        alive = watched = time.monotonic()
+        size = 0
         while streams.get_map() and time.monotonic() - alive < patience:
+            if time.monotonic() - watched > _TICK:
+                watch()
+                watched = time.monotonic()
             ready = streams.select(_TICK)
             for key, _ in ready:
                 data = os.read(key.fd, 1 << 16)

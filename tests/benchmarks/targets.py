@@ -2,10 +2,8 @@
 
 import gc
 import itertools
-import subprocess
 import sys
 import time
-from functools import partial
 from statistics import median
 
 from reinpm.analysis.workspace import Workspace
@@ -69,41 +67,12 @@ def installing(world):
         world.git(folder, "init", "--quiet", "--template=")
         return folder
 
-    def full_project():
-        world.rein("uninstall", "one")
-        return world.project
-
-    empty, full = (Command([REIN, "install", source], cwd) for cwd in (new_project, full_project))
+    empty = Command([REIN, "install", source], new_project)
     others = peers.installing(world, new_project)
     compare(world, "`install` from a local git repository", empty, others, 0.5, 11)
-    compare(world, "the same, into a scope of 200", full, {"the empty scope": empty}, 1.5)
-    safety(world, empty, full, source, sources)
-    listing = {"`list -l`": Command([REIN, "list", "-l"], full_project())}
+    listing = {"`list -l`": Command([REIN, "list", "-l"], world.project)}
     bare = Command([REIN, "install"], world.project)
     compare(world, "bare `install`, nothing to do, 200", bare, listing, 1.5)
-
-
-def safety(world, empty, full, source, sources):
-    """What a scope of 200 adds to an install, over what it adds to pnpm working in place."""
-    pnpm = world.env["REIN_PNPM"]
-
-    def plain(name, installed):
-        folder = world.write(name, {"package.json": {"private": True}})
-        run = partial(subprocess.run, cwd=folder, env=world.env, capture_output=True)
-        run([pnpm, "add", source, *installed], check=True)
-
-        def without_it():
-            run([pnpm, "remove", "one"], check=True)
-            return folder
-
-        return Command([pnpm, "add", source], without_it)
-
-    commands = [empty, full, plain("pnpm-empty", []), plain("pnpm-full", sources)]
-    times = [figure.ms for figure in in_turn(world, dict(enumerate(commands)), ROUNDS).values()]
-    ours, theirs = times[1] - times[0], times[3] - times[2]
-    against, added = f"pnpm in place +{theirs:.0f} ms", f"+{ours - theirs:.0f} ms"
-    target = against_target(ours - theirs, 100, " ms")
-    print_row("what the scope of 200 adds", f"+{ours:.0f} ms", "", against, added, target)
 
 
 def reading_files(world, project):

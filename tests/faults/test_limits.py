@@ -1,12 +1,15 @@
 """Past each limit, the refusal names it, within 512 MB. The full run also times it."""
 
+import gzip
+import json
 import resource
+import tarfile
 import time
 
 import pytest
 
-from tests.faults import FULL, report
-from tests.world import calling, saying
+from tests.faults import FULL, report, size
+from tests.world import calling, program, saying
 
 MIB = 1 << 20
 
@@ -62,3 +65,45 @@ def test_past_a_limit_the_refusal_names_it(world, case):
 
     assert seconds < 2 or not FULL
     report(f"{case.__name__.replace('_', ' ')}: refused in {seconds:.2f} s under a 512 MB cap")
+
+
+def bomb(files, mib_each):
+    """A tarball of zeros. Gzip streams may follow each other, so each MiB is packed only once."""
+
+    def header(name, length):
+        member = tarfile.TarInfo(f"package/{name}")
+        member.size = length
+        return member.tobuf(tarfile.USTAR_FORMAT)
+
+    manifest = json.dumps({"name": "bomb", "version": "1.0.0"}).encode().ljust(512)
+    zeros = gzip.compress(bytes(MIB))
+    headers = [header(f"{n % 100}/{n}", mib_each * MIB) for n in range(files)]
+    parts = [gzip.compress(each) + zeros * mib_each for each in headers] if mib_each else []
+    start = gzip.compress(header("package.json", 512) + manifest)
+    return b"".join(
+        [start, *(parts or [gzip.compress(b"".join(headers))]), gzip.compress(bytes(1024))]
+    )
+
+
+@pytest.mark.parametrize("place", size(["a registry"], ["a registry", "an address", "a file"]))
+@pytest.mark.parametrize(
+    ("files", "mib_each", "limit"),
+    [(1, 4000, "256 MiB"), (400, 10, "256 MiB"), (100_000, 0, "20,000 files")],
+)
+def test_a_small_tarball_that_unpacks_past_a_limit_is_refused(
+    world, server, place, files, mib_each, limit
+):
+    world.use(server)
+    tarball = bomb(files, mib_each)
+    sources = {
+        "a registry": "bomb",
+        "an address": server.url + server.publish(program("bomb"), tarball)[1:],
+        "a file": world.write("sources", {"bomb.tgz": tarball}) / "bomb.tgz",
+    }
+
+    started = time.monotonic()
+    with world.unchanged():
+        world.rein("install", sources[place]).refused("bomb", f"limit of {limit}")
+
+    seconds = time.monotonic() - started
+    report(f"{files:,} files of {mib_each:,} MiB from {place}: refused in {seconds:.2f} s")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
-from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, too_large
+from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, check_package_size, too_large
 from reinpm.base.text import names
 from reinpm.pnpm.clones.programs import GitProgram
 from reinpm.pnpm.clones.tree import LINK, SUBMODULE, Entry, Tree, is_safe_path
@@ -49,10 +49,7 @@ def _export(found: GitProgram, target: str, notice: Callable[[str], None]) -> No
 
     def load(paths: set[str]) -> None:
         entries = {path: files[path] for path in paths & files.keys()}
-        if len(paths) > MAX_PACKAGE_FILES:
-            raise too_large(shown, f"{MAX_PACKAGE_FILES:,} files")
-        if sum(entry.size for entry in entries.values()) > MAX_PACKAGE_BYTES:
-            raise too_large(shown, f"{MAX_PACKAGE_BYTES >> 20} MiB")
+        check_package_size(shown, len(paths), sum(entry.size for entry in entries.values()))
         tree.load(entries.values())
         pointers = (p for p, entry in entries.items() if tree.content(entry).startswith(_LFS))
         lacking.update(dict.fromkeys(pointers, "kept in Git LFS"))

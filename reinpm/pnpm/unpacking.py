@@ -1,0 +1,33 @@
+"""Watch what pnpm unpacks, so that a package past a limit is stopped while it still grows."""
+
+import os
+
+from reinpm.base.limits import check_package_size
+from scopes.files import listing
+
+
+class Unpacking:
+    """The packages that pnpm is laying out in one project."""
+
+    def __init__(self, project: str) -> None:
+        self._slots = f"{project}/node_modules/.pnpm"
+        self._counts: dict[str, int] = {}
+        self._done: set[str] = set()
+
+    def check(self) -> None:
+        """Refuse one that is too large. One that has files, and has stopped growing, is done."""
+        for slot in set(listing(self._slots)) - self._done:
+            sizes = _sizes(f"{self._slots}/{slot}")
+            name = slot[: slot.find("@", 1)].replace("+", "/")
+            check_package_size(f"`{name}`", len(sizes), sum(sizes))
+            if sizes and self._counts.get(slot) == len(sizes):
+                self._done.add(slot)
+            self._counts[slot] = len(sizes)
+
+
+def _sizes(folder: str) -> list[int]:
+    try:
+        paths = (f"{at}/{file}" for at, _, files in os.walk(folder) for file in files)
+        return [os.lstat(path).st_size for path in paths]
+    except OSError:  # pnpm has just renamed something
+        return []
