@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from reinpm.analysis.program_files import package_files
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.base.limits import check_package_size
 from reinpm.install.layout import Route
 from reinpm.system.files import unshare
 from resolver.identity import identify
@@ -53,10 +54,7 @@ def admit_package(path: str, route: Route, *, is_local: bool, is_commit: bool) -
 
 def check_size(root: str, shown: str, paths: Iterable[str]) -> None:
     sizes = [os.lstat(f"{root}/{path}").st_size for path in paths]
-    if len(sizes) > MAX_PACKAGE_FILES:
-        raise too_large(f"`{shown}`", f"{MAX_PACKAGE_FILES:,} files")
-    if sum(sizes) > MAX_PACKAGE_BYTES:
-        raise too_large(f"`{shown}`", f"{MAX_PACKAGE_BYTES >> 20} MiB")
+    check_package_size(f"`{shown}`", len(sizes), sum(sizes))
 
 
 def _fingerprint(path: str) -> str:

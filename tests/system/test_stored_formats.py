@@ -100,3 +100,30 @@ def test_a_list_and_a_record_of_offered_skills_of_format_1(world):
     world.write("project/tools/skills", record)
     world.write(world.scope, {"skills.json": {"version": 1, "folders": ["tools/skills"]}})
     assert "removed  tools/skills/go" in world.rein("skills").ok().stdout
+
+
+def test_a_journal_of_format_1(world):
+    slot = "node_modules/.pnpm/lint@1.0.0"
+    folder = f"{slot}/node_modules/lint"
+    journal = {
+        "version": 1,
+        "replaces": dict.fromkeys(["package.json", "pnpm-lock.yaml"], digest("")),
+    }
+    journal |= {"links": {"node_modules/lint": folder.removeprefix("node_modules/")}}
+    journal |= {"placed": [slot], "dropped": {}, "cleared": []}
+    fetched = {folder: {"main.rein": digest(saying("Fetched."))}}
+    pending = {
+        "journal.json": journal,
+        "package.json": {"dependencies": {"lint": "^1.0.0"}},
+        "pnpm-lock.yaml": "{}\n",
+        "receipt.json": {"version": 1, "programs": ["lint"]},
+        "packages.json": {"links": {"": {"lint": folder}, folder: {}}, "files": fetched},
+    }
+    world.write(world.scope / "npm/node_modules/.rein/pending", pending)
+    world.write(world.scope / "npm" / folder, {"main.rein": saying("Fetched.")})
+    assert world.says("lint") == "Fetched."
+
+    world.rein("install").ok()
+
+    assert (world.installed("lint") / "main.rein").exists()
+    assert world.specs() == {"lint": "^1.0.0"}
