@@ -81,11 +81,13 @@ def _build(project: str, pnpm: Pnpm, failed: str) -> None:
 
 def resolve(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> list[Resolved]:
     """The local name and spec of each request. Only a source that must tell them is fetched."""
-    known = at_hand(requests, pnpm.clones)
-    found = {request: _resolved(request, known[request], pnpm.flags) for request in known}
-    for request in requests:
-        if request.name and request.source.kind == "tarball":
-            found[request] = Resolved(request, request.name, request.spec)
+    found = {
+        request: Resolved(request, request.name, request.spec)
+        for request in requests
+        if request.name and request.source.kind in ("git", "tarball")
+    }
+    known = at_hand([request for request in requests if request not in found], pnpm.clones)
+    found |= {request: _resolved(request, known[request], pnpm.flags) for request in known}
     if not pnpm.flags.is_offline:
         on_npm = [request for request in requests if request.source.kind == "npm"]
         chosen = side_by_side(partial(_on_npm, pnpm.within(beside)), on_npm)

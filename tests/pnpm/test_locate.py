@@ -10,10 +10,16 @@ from tests.world import program, tools, write
 
 @pytest.fixture
 def new(world):
-    """A machine on which rein has not run, and the source of a program."""
+    """A machine on which rein has not run, and a source that only pnpm can install."""
     del world.env["REIN_PNPM"]
-    world.source = world.repository("triage", program("triage"))
+    world.source = world.tarball("triage.tgz", program("triage"))
     return world
+
+
+def test_git_sources_that_bind_nothing_need_no_pnpm(new):
+    new.rein("install", new.repository("lone", program("lone")), env=path_with(new)).ok()
+
+    assert new.says("lone") == "lone 1.0.0"
 
 
 def path_with(world, **commands):
@@ -79,6 +85,6 @@ def test_a_broken_config_is_named(new, text, cause):
 
 
 def test_with_no_git_the_error_says_so(world):
-    source = world.repository("triage", program("triage"))
+    source = world.tarball("triage.tgz", program("triage"))
 
     world.rein("install", source, env={"PATH": world.write("bin", {})}).refused("install git")
