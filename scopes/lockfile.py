@@ -236,6 +236,15 @@ class Lock:
         hashed = None if "/tar.gz/" in base else _INTEGRITY.search(body)
         return base, hashed[0] if hashed else ""
 
+    def has_same(self, other: "Lock", key: str) -> bool:
+        """Whether a key of another lock file stands for the same files here."""
+        if key not in self._snapshots:
+            return False
+        entry = self._packages.get(key)
+        if entry and entry == other._packages.get(key) and "type: directory" not in entry:
+            return True
+        return self.content(key) == other.content(key)
+
     def is_optional(self, key: str) -> bool:
         return "\n    optional: true" in self._snapshots.get(key, "")
 
@@ -442,11 +451,6 @@ class Lock:
 def has_conflict(data: bytes) -> bool:
     """Whether a lock file holds the marks of a merge."""
     return data.startswith(b"<<<<<<<") or b"\n<<<<<<<" in data
-
-
-def locked_commit(text: str, name: str) -> str | None:
-    """One name's commit."""
-    return lock_in(text.encode("latin-1")).commit_of(name)
 
 
 def lock_in(data: bytes) -> Lock:

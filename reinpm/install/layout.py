@@ -46,10 +46,6 @@ class Layout:
         """Where the files of a folder can be read now."""
         return self.arrived.get(folder) or f"{self.project}/{folder}"
 
-    def has_same(self, lock: Lock, key: str) -> bool:
-        """Whether a key of another lock file stands for the same files here."""
-        return key in self.lock and self.lock.content(key) == lock.content(key)
-
 
 def links_in(project: str, names: Iterable[str]) -> dict[str, dict[str, str]]:
     """The packages that the names lead to on disk. A link to a user's own folder is no package."""

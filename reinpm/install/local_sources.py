@@ -86,11 +86,14 @@ def keep_tarballs(old: Layout, new: Layout) -> None:
         with suppress(OSError):
             os.unlink(_kept(new.project, name))
     for name, key in new.lock.bindings(None).items():
-        if "@file:" not in key or (name in old.specs and old.has_same(new.lock, key)):
+        if "@file:" not in key or (name in old.specs and old.lock.has_same(new.lock, key)):
             continue
         package = new.lock.package(key)
         if package.local_source and not package.directory:
-            _keep(new.project, name, _absolute(new.project, package.local_source))
+            source = _absolute(new.project, package.local_source)
+            # With other peers it has another key, though its source may be long gone.
+            if has_integrity(source, package.integrity):
+                _keep(new.project, name, source)
 
 
 def has_integrity(tarball: str, integrity: str | None) -> bool:

@@ -81,7 +81,7 @@ class Resolution:
         # A folder that is about to be copied may bind other programs by now.
         keys = (key for key in old.closure(old.roots) if "@file:" in key)
         folders = (key for key in keys if old.package(key).directory)
-        to_copy = [key for key in folders if not self._installed.has_same(old, key)]
+        to_copy = [key for key in folders if not self._installed.lock.has_same(old, key)]
         return old.incomplete() | old.names_reaching(to_copy)
 
     def _resolve_with_peers(self, old: Lock, names: set[str], removed: Collection[str]) -> Lock:
@@ -100,8 +100,6 @@ class Resolution:
         """The one place where pnpm resolves: a lock file of these names alone."""
         fresh = self._plan.fresh_names
         staying = names - fresh
-        # With a removed name still in it, pnpm sees that the lock file is out of date.
-        seed = old.seed([*staying, *removed], less=fresh)
         lost = stand_ins(self._installed, old, staying)
         for each in self._plan.fresh:
             lost.pop(identify(each.name, each.spec, self._installed.project).identity, None)
@@ -111,6 +109,8 @@ class Resolution:
         if self._plan.verb == "update":
             resolved = self._renew(there, relocation.there(old.only([*staying, *removed])))
         else:
+            # With a removed name still in it, pnpm sees that the lock file is out of date.
+            seed = old.seed([*staying, *removed], less=fresh)
             resolved = self._run(there, relocation.there(seed))
         # pnpm would rather share a version that the scope has than take the best one.
         pins = {

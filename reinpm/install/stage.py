@@ -115,7 +115,7 @@ class Stage:
         to_read = {key for key in lock.closure(fresh) if lock.package(key).directory}
         held = {key: folder for folder, key in inventory.keys.items()}
         for key in (graph.keys() & held.keys()) - to_read:
-            if self.before.has_same(lock, key) and self._can_serve(held[key], key):
+            if self.before.lock.has_same(lock, key) and self._can_serve(held[key], key):
                 self._folders[key] = held[key]
         missing = graph.keys() - self._folders.keys() - {""}
         self._key_routes = routes_in(graph) if missing else {}

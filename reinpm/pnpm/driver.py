@@ -25,6 +25,7 @@ from reinpm.pnpm.failures import (
 from reinpm.pnpm.in_force import InForce
 from reinpm.pnpm.settings import Flags
 from reinpm.pnpm.trust import npmrc_text
+from reinpm.pnpm.unpacking import Unpacking
 from reinpm.system.files import write_file
 from reinpm.system.git import Credential, Unattended
 from reinpm.system.process import Finished, supervise, timeout
@@ -147,7 +148,8 @@ class Pnpm:
         environment = self._git.environment({**ours, **variables})
         for origin, basic in self._credentials:
             environment[f"npm_config_{origin.partition(':')[2]}/:_auth"] = basic
-        done = supervise(command, folder, environment, timeout(), self._is_at_work)
+        watch = Unpacking(folder).check if "install" in command else None
+        done = supervise(command, folder, environment, timeout(), self._is_at_work, watch)
         if done.code != 0:
             raise self._with_setting(explain(failed, done))
         return done.stdout

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from reinpm.base import codes
 from reinpm.base.codes import Code, code
 from reinpm.base.errors import ReinError
+from reinpm.base.limits import MAX_PACKAGE_BYTES
 from reinpm.system.process import Finished, timeout
 from resolver.identity import without_credentials
 from scopes.files import object_in
@@ -41,6 +42,11 @@ class Cause(NamedTuple):
 _CAUSES = {
     r"ENOSPC|No space left|disk (is )?full|quota exceeded": Cause(
         codes.DISK_FULL, "the disk is full", "free some space"
+    ),
+    r"TARBALL_TOO_LARGE|archive is larger than pnpm accepts": Cause(
+        codes.LIMIT_EXCEEDED,
+        f"a package is over the limit of {MAX_PACKAGE_BYTES >> 20} MiB, unpacked",
+        "ask its author to ship only what it needs",
     ),
     r"EFBIG|File too large": Cause(
         codes.LIMIT_EXCEEDED, "a file is over this process's size limit", "raise `ulimit -f`"

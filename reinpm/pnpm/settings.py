@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.base.limits import MAX_PACKAGE_BYTES
 from reinpm.pnpm import delay
 from reinpm.pnpm.in_force import InForce
 from reinpm.pnpm.npmrc import Settings, setting_name
@@ -37,6 +38,8 @@ _FIXED = {
     # An edit stays in its project, and goes when its copy does.
     "package-import-method": "clone-or-copy",
     "modules-cache-max-age": "0",
+    # pnpm 12 stops unpacking there. What pnpm 10 has unpacked is measured as it is laid out.
+    "max-tarball-unpacked-size": str(MAX_PACKAGE_BYTES),
     # Files are where programs expect them, and the lock file is the same on every machine.
     "modules-dir": "node_modules",
     "virtual-store-dir": "node_modules/.pnpm",

@@ -49,7 +49,7 @@ def supervise(
     environment: Mapping[str, str],
     patience: float,
     is_at_work: Callable[[Finished], bool] = lambda so_far: False,
-    watch: Callable[[], None] = lambda: None,
+    watch: Callable[[], None] | None = None,
 ) -> Finished:
     """Run a command to its end, or until it has been silent for `patience` seconds.
 
@@ -108,7 +108,7 @@ def _listen(
     process: subprocess.Popen[bytes],
     scratch: str,
     patience: float,
-    watch: Callable[[], None],
+    watch: Callable[[], None] | None,
     stdout: bytearray,
     stderr: bytearray,
 ) -> None:
@@ -119,7 +119,7 @@ def _listen(
         alive = watched = time.monotonic()
         size = 0
         while streams.get_map() and time.monotonic() - alive < patience:
-            if time.monotonic() - watched > _TICK:
+            if watch and time.monotonic() - watched > _TICK:
                 watch()
                 watched = time.monotonic()
             ready = streams.select(_TICK)

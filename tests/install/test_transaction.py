@@ -1,6 +1,7 @@
 """A change touches only what it changes, in a scope and in a program's bindings alike."""
 
 import os
+import shutil
 import stat
 import subprocess
 
@@ -110,6 +111,23 @@ def test_a_shell_that_stands_in_an_installed_program_keeps_its_folder(world):
 
     assert sorted(os.listdir(standing)) == ["main.rein", "package.json"]
     os.close(standing)
+
+
+def test_a_peer_that_is_uninstalled_leaves_nothing_behind(either):
+    wanting = {"peerDependencies": {"late": "*"}}
+    tarball = either.tarball("t.tgz", program("packed", **wanting))
+    folder = either.write("copied", program("copied", **wanting))
+    either.rein("install", tarball, f"file:{folder}").ok()
+    either.install("cloned", **wanting)
+    lock = (either.scope / "npm/pnpm-lock.yaml").read_text()
+    tarball.unlink()
+    shutil.rmtree(folder)
+
+    either.install("late")
+    either.rein("uninstall", "late").ok()
+
+    assert (either.scope / "npm/pnpm-lock.yaml").read_text() == lock
+    assert not list(either.installed(".pnpm").glob("late*"))
 
 
 def test_an_uninstall_that_moves_no_peer_starts_no_pnpm(world):
