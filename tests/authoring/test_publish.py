@@ -128,7 +128,7 @@ def test_the_packed_files_are_checked_not_the_folder(world, releaser):
         ("would hold `.env`", {".env": "TOKEN=1"}, {}),
     ]
     if "--git" in releaser.options:
-        del cases[2]  # from git, a file that a text names always arrives
+        del cases[2:4]  # from git, the entry and a file that a text names always arrive
     for told, files, listing in cases:
         manifest = {"name": releaser.name, "version": "1.0.0", **listing}
         releaser.publish("1.0.0", {**files, "package.json": manifest}).refused(told)
