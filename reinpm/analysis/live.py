@@ -9,9 +9,11 @@ from reinpm.analysis.parses import Parsed, Parses
 from reinpm.analysis.program_files import source_names
 from reinpm.analysis.shipped import to_review
 from reinpm.analysis.workspace import Workspace
+from reinpm.language.units import Unit
 from resolver.binding import Copy
 from resolver.closure import Closure, ProgramFile
 from resolver.findings import Finding
+from resolver.identity import is_users_own
 from scopes.catalog import catalog_from
 from scopes.manifest import MANIFEST_FILES
 from scopes.walks import reachable
@@ -29,6 +31,8 @@ class LiveProgram(Workspace):
     def __init__(self, file: str, unsaved: Mapping[str, str]) -> None:
         super().__init__(catalog_from(os.path.dirname(file)), unsaved)
         self.file = file
+        self._linked: set[ProgramFile] = set()
+        self._files: dict[Unit, ProgramFile] = {}
         self.copy = self.review_gate.copy_of(self.program_of(file))
 
     @cached_property
@@ -44,15 +48,38 @@ class LiveProgram(Workspace):
         return self.check([self.copy]).findings
 
     @cached_property
-    def closure(self) -> Closure:
-        """The program's files and all that they reach, linked."""
-        return self.linked(self.copy)
+    def callers(self) -> Mapping[tuple[str, str], list[ProgramFile]]:
+        """Who references each file, by its program's place and its name.
 
-    def linked(self, copy: Copy) -> Closure:
+        They are sought in this program, and in the user's own programs that it can see.
+        """
+        gate, found = self.review_gate, dict[tuple[str, str], list[ProgramFile]]()
+        others = (copy for copy in own_programs(self) if copy.place != self.copy.place)
+        for copy in (self.copy, *others):
+            for caller in functions_of(gate, copy):
+                targets = (hop.target for hop in gate.walker.hops(caller))
+                for key in {(each.copy.place, each.name) for each in targets if each}:
+                    found.setdefault(key, []).append(caller)
+        return found
+
+    def linked_unit(self, function: ProgramFile) -> Unit | None:
+        """A file, with all that it reaches joined up. None if there is no such file."""
         gate = self.review_gate
-        closure = gate.walker.closure(functions_of(gate, copy))
-        gate.connect(closure)
-        return closure
+
+        def unlinked(caller: ProgramFile) -> list[ProgramFile]:
+            targets = (hop.target for hop in gate.walker.hops(caller))
+            return [each for each in targets if each and each not in self._linked]
+
+        if function not in self._linked:
+            reached = list(reachable([function], unlinked))
+            gate.connect(Closure(dict.fromkeys(reached), [], {}))
+            self._linked.update(reached)
+            self._files.update((unit, each) for each in reached if (unit := gate.loader.unit(each)))
+        return gate.loader.unit(function)
+
+    def file_of(self, unit: Unit) -> ProgramFile | None:
+        """The file of a unit that `linked_unit` has led to; None for a built-in."""
+        return self._files.get(unit)
 
     def edit(self, path: str, text: str | None) -> None:
         """Take the text of a file that is already there; None goes back to the disk's."""
@@ -62,12 +89,18 @@ class LiveProgram(Workspace):
             self.unsaved[path] = text
         if changed := self.parses.read_from.get(path):
             self.review_gate.forget(changed)
-            for worked_out in ("findings", "closure", "gate"):
+            self._linked, self._files = set(), {}
+            for worked_out in ("findings", "callers", "gate"):
                 vars(self).pop(worked_out, None)
 
     def is_stale(self) -> bool:
         """Whether anything that it has read is now otherwise on disk."""
         return self.parses.is_stale() or self._binds_otherwise()
+
+    def has_lost(self, file: str) -> bool:
+        """Whether a file that was part of it is now part of another program."""
+        program = self.program_of(file)
+        return isinstance(program, Copy) or program.path != self.copy.program.path
 
     def _binds_otherwise(self) -> bool:
         fresh = Workspace(catalog_from(os.path.dirname(self.file)), self.unsaved)
@@ -89,6 +122,12 @@ class LiveProgram(Workspace):
         return False
 
 
+def own_programs(workspace: Workspace) -> list[Copy]:
+    """The visible programs whose code is the user's to edit."""
+    flows = (each for each in workspace.catalog.visible() if each.manifest.kind == "flow")
+    return [workspace.copy_of(each) for each in flows if is_users_own(each)]
+
+
 def identity_of(copy: Copy) -> Hashable:
     """Equal for two readings of a program that has not changed in between."""
     # The fault of a broken manifest is an exception, which equals only itself.
@@ -108,6 +147,10 @@ class _Stamped(Parses):
     def names(self, copy: Copy) -> list[str]:
         names, _ = self._listing(copy)
         return names
+
+    def others(self, copy: Copy) -> list[str]:
+        _, others = self._listing(copy)
+        return others
 
     def parsed(self, function: ProgramFile) -> Parsed | None:
         if function not in self._noted:

@@ -7,7 +7,7 @@ from itertools import chain
 from resolver.binding import Copy
 from resolver.closure import SKILL_FUNCTION, ProgramFile
 from scopes.climbing import is_skipped
-from scopes.files import MAX_FILE_BYTES, is_inside, read_text
+from scopes.files import MAX_FILE_BYTES, is_inside, read_text, text_in
 from scopes.links import Escapes as Escapes
 from scopes.links import check_link
 from scopes.manifest import ENTRY, MANIFEST_FILES
@@ -44,7 +44,7 @@ def read_file(
     if linked and not is_inside(os.path.realpath(path), copy.place):
         raise Escapes(path, "is a link that leads out of the program", "ship the file itself")
     if unsaved and (text := unsaved.get(os.path.realpath(path))) is not None:
-        return text.removeprefix("\ufeff")
+        return text_in(text.encode(errors="surrogatepass"), path, limit)
     if not copy.fetched:
         check_link(path)
     return read_text(path, limit)

@@ -64,7 +64,8 @@ def _block(block: Block, owner: str | None, values: Values) -> None:
     if not returns and is_whole and owner:
         fix = "end it with `return` and a text in backticks, or a reference: `return @./next;`"
         message = f"this {owner} ends with no `return`"
-        close = Span(block.close, block.close + 1)
+        assert values.unit.file
+        close = Span(block.close, min(block.close + 1, len(values.unit.file.lines.text)))
         values.found.add(
             RETURN_MISSING, close, message, expected="`return`", actual="its end", fix=fix
         )

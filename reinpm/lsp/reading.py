@@ -1,0 +1,215 @@
+"""The requests that only look: hover, completion, navigation and symbols."""
+
+from typing import Any
+
+from lsprotocol import types
+
+from reinpm.assist import completion, navigation, signatures, symbols
+from reinpm.assist.hover import hover
+from reinpm.assist.source_files import Place, SourceFile
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, counted
+from reinpm.base.text import escaped
+from reinpm.lsp import markup
+from reinpm.lsp.documents import path_of
+from reinpm.lsp.handlers import Handlers
+from reinpm.lsp.positions import Positions
+from reinpm.lsp.session import Session
+
+handlers = Handlers()
+
+_SYMBOL_KINDS = {
+    "function": types.SymbolKind.Function,
+    "struct": types.SymbolKind.Interface,
+    "field": types.SymbolKind.Field,
+    "parameter": types.SymbolKind.Variable,
+    "answer": types.SymbolKind.Constant,
+}
+_OFFER_KINDS: dict[completion.Kind, types.CompletionItemKind] = {
+    "file": types.CompletionItemKind.File,
+    "program": types.CompletionItemKind.Module,
+    "function": types.CompletionItemKind.Function,
+    "type": types.CompletionItemKind.Interface,
+    "value": types.CompletionItemKind.Variable,
+    "argument": types.CompletionItemKind.Field,
+    "member": types.CompletionItemKind.Value,
+    "keyword": types.CompletionItemKind.Keyword,
+}
+
+
+@handlers.on(types.TEXT_DOCUMENT_HOVER)
+def _hover(session: Session, params: types.HoverParams) -> types.Hover | None:
+    caret = session.caret(params.text_document.uri, params.position)
+    if caret is None or (found := hover(*caret)) is None:
+        return None
+    source, _ = caret
+    content = markup.of_hover(found, session.can("text_document.hover.content_format"))
+    return types.Hover(content, session.documents.range(source.place(found.span)))
+
+
+@handlers.on(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(list('@/."{(=')))
+def _complete(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
+    caret = session.caret(params.text_document.uri, params.position)
+    if caret is None:
+        return None
+    source, offset = caret
+    trigger = params.context.trigger_character if params.context else None
+    # After the `{` of a block comes a new line, and Enter would take an offer instead.
+    if trigger == "{" and not source.text.endswith("${", 0, offset):
+        return None
+    found = completion.complete(source, offset)
+    replaced = session.documents.range(source.place(found.span))
+    items = [
+        types.CompletionItem(
+            offer.text,
+            kind=_OFFER_KINDS[offer.kind],
+            detail=offer.detail or None,
+            documentation=escaped(offer.description) or None,
+            sort_text=f"{number:03}",
+            text_edit=types.TextEdit(replaced, offer.text),
+        )
+        for number, offer in enumerate(found.offers)
+    ]
+    return types.CompletionList(is_incomplete=not found.is_all, items=items)
+
+
+@handlers.on(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions(["(", ","], ["="]))
+def _signature(session: Session, params: types.SignatureHelpParams) -> types.SignatureHelp | None:
+    caret = session.caret(params.text_document.uri, params.position)
+    if caret is None or (found := signatures.signature(*caret)) is None:
+        return None
+    parameters = [
+        types.ParameterInformation(label, escaped(doc)) for label, doc in found.parameters
+    ]
+    shown = types.SignatureInformation(found.label, escaped(found.description), parameters)
+    return types.SignatureHelp([shown], active_signature=0, active_parameter=found.active)
+
+
+@handlers.on(types.TEXT_DOCUMENT_DEFINITION)
+def _definition(session: Session, params: types.DefinitionParams) -> types.Location | None:
+    caret = session.caret(params.text_document.uri, params.position)
+    place = navigation.definition(*caret) if caret else None
+    return session.documents.location(place) if place else None
+
+
+@handlers.on(types.TEXT_DOCUMENT_REFERENCES)
+def _references(session: Session, params: types.ReferenceParams) -> list[types.Location]:
+    caret = session.caret(params.text_document.uri, params.position)
+    with_definition = params.context.include_declaration
+    places = navigation.references(*caret, with_definition=with_definition) if caret else []
+    return [session.documents.location(place) for place in places]
+
+
+@handlers.on(types.TEXT_DOCUMENT_CODE_LENS)
+def _lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
+    documents, uri = session.documents, params.text_document.uri
+    source = documents.source(uri)
+    declared = navigation.declared_by(source) if source else None
+    if source is None or declared is None:
+        return []
+    locations = [documents.location(place) for place in navigation.references_to_file(source)]
+    name = documents.range(declared)
+    title = counted(len(locations), "reference")
+    command = types.Command(title, "rein.showReferences", arguments=[uri, name.start, locations])
+    return [types.CodeLens(name, command)]
+
+
+@handlers.on(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+def _outline(
+    session: Session, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+    source = session.documents.source(params.text_document.uri)
+    if source is None:
+        return []
+    outline = symbols.outline(source.tree)
+    if session.can("text_document.document_symbol.hierarchical_document_symbol_support"):
+        positions = session.documents.positions(source.path, source.text)
+        return [_nested(each, positions) for each in outline]
+    return [
+        _flat(session, each.name, each.kind, source.place(each.whole), container)
+        for outer in outline
+        for each, container in [(outer, None), *((inner, outer.name) for inner in outer.children)]
+    ]
+
+
+@handlers.on(types.WORKSPACE_SYMBOL)
+def _search(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    uris = [*session.workspace.folders, session.workspace.root_uri or ""]
+    folders = dict.fromkeys(filter(None, map(path_of, uris)))
+    found = symbols.search(params.query, session.documents.files.programs(), folders)
+    return [_flat(session, each.name, each.kind, each.place, each.program) for each in found]
+
+
+@handlers.on(types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
+def _function(
+    session: Session, params: types.CallHierarchyPrepareParams
+) -> list[types.CallHierarchyItem] | None:
+    caret = session.caret(params.text_document.uri, params.position)
+    function = navigation.function_at(*caret) if caret else None
+    return [_item(session, function)] if function else None
+
+
+@handlers.on(types.CALL_HIERARCHY_INCOMING_CALLS)
+def _callers(
+    session: Session, params: types.CallHierarchyIncomingCallsParams
+) -> list[types.CallHierarchyIncomingCall]:
+    source, ranges = session.documents.source(params.item.uri), session.documents.range
+    return [
+        types.CallHierarchyIncomingCall(_item(session, caller), [*map(ranges, places)])
+        for caller, places in (navigation.callers(source) if source else ())
+    ]
+
+
+@handlers.on(types.CALL_HIERARCHY_OUTGOING_CALLS)
+def _callees(
+    session: Session, params: types.CallHierarchyOutgoingCallsParams
+) -> list[types.CallHierarchyOutgoingCall]:
+    source, ranges = session.documents.source(params.item.uri), session.documents.range
+    return [
+        types.CallHierarchyOutgoingCall(_item(session, callee), [*map(ranges, places)])
+        for callee, places in (navigation.callees(source) if source else ())
+    ]
+
+
+@handlers.on("rein/graph")
+def _graph(session: Session, params: Any) -> dict[str, str]:
+    """`{uri}` gives `{program, dot}`: what `rein graph --format dot` would print."""
+    from reinpm.analysis.drawing import as_dot
+    from reinpm.analysis.inspecting import inspect
+    from reinpm.language.graph import decisions
+
+    source = session.documents.source(params.uri)
+    if source is None:
+        raise ReinError(codes.NOT_A_PROGRAM, "this file is no part of a program")
+    copy = source.live.copy
+    return {"program": copy.program.name, "dot": as_dot(decisions(inspect(source.live, copy)))}
+
+
+def _nested(declared: symbols.Declared, positions: Positions) -> types.DocumentSymbol:
+    return types.DocumentSymbol(
+        declared.name,
+        _SYMBOL_KINDS[declared.kind],
+        positions.range(declared.whole),
+        positions.range(declared.name_span),
+        detail=declared.detail or None,
+        children=[_nested(child, positions) for child in declared.children],
+    )
+
+
+def _flat(
+    session: Session, name: str, kind: str, place: Place, container: str | None
+) -> types.SymbolInformation:
+    location = session.documents.location(place)
+    return types.SymbolInformation(location, name, _SYMBOL_KINDS[kind], container_name=container)
+
+
+def _item(session: Session, source: SourceFile) -> types.CallHierarchyItem:
+    documents, declared = session.documents, symbols.as_declared(source)
+    return types.CallHierarchyItem(
+        declared.name,
+        types.SymbolKind.Function,
+        documents.uri(source.path),
+        documents.range(source.place(declared.whole)),
+        documents.range(source.place(declared.name_span)),
+        detail=declared.detail,
+    )
