@@ -97,7 +97,9 @@ def picked(
     requests = fetched(requests, clones)
     if not patterns:
         for request, program in at_hand(requests, clones).items():
-            if program.absent and (programs := held_by(request, clones)):
+            # A broken `package.json` alone makes no program of a repository.
+            programs = held_by(request, clones) if program.absent or program.manifest.fault else []
+            if programs and all(each.folder != "." for each in programs):
                 raise ManyPrograms(request.shown, programs)
         return list(dict.fromkeys(requests))
     for request in requests:

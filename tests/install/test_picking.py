@@ -44,6 +44,12 @@ def test_install_refuses_with_the_list(world, many):
     assert not world.scope.exists()
 
 
+def test_a_broken_manifest_at_the_top_hides_none_of_them(world):
+    source = world.repository("many", MANY | {"package.json": "{ broken"})
+
+    assert len(world.rein("info", source, "--json").ok().json["programs"]) == 6
+
+
 def test_a_glob_leaves_a_skill_inside_another_to_come_with_it(world, many):
     world.rein("install", many, "--pick", "*").ok()
 

@@ -85,6 +85,6 @@ def test_a_broken_config_is_named(new, text, cause):
 
 
 def test_with_no_git_the_error_says_so(world):
-    source = world.tarball("triage.tgz", program("triage"))
+    source = world.repository("triage", program("triage"))
 
     world.rein("install", source, env={"PATH": world.write("bin", {})}).refused("install git")
