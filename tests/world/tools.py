@@ -59,6 +59,11 @@ def playwright():
 
 
 @cache
+def git_lfs():
+    return _conda_tool("git-lfs", "3.7.1")
+
+
+@cache
 def node_22():
     return _conda_tool("nodejs", "22.22.3", "node")
 
