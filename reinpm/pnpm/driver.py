@@ -92,6 +92,8 @@ class Pnpm:
     ) -> str:
         """Run a subcommand in a throwaway folder, for its output. An error begins with `failed`."""
         self.in_force.check_project(project)
+        if self.in_force.bare_credential_at_stake and self.is_oldest:
+            self.in_force.check_bare_credential()
         options = settings.arguments(self.flags, self.in_force)
         with self._npmrc_in(project):
             return self._output([self._executable, *args, *options], project, failed, variables)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
 from reinpm.pnpm import trust
 from reinpm.pnpm.delay import release_delay
 from reinpm.pnpm.npmrc import Settings, first, read_npmrc, read_yaml, users_settings
@@ -45,6 +47,10 @@ class InForce:
         self.users = users
         self.delay = release_delay(typed, users, repository)
         self._secrets = trust.Secrets([typed, *users, *linked])
+        is_redirected = any(
+            values.get("registry") not in (None, first(users, "registry")) for _, values in admitted
+        )
+        self.bare_credential_at_stake = self._secrets.bare if is_redirected else None
         for origin, values in admitted:
             registries = (value for key, value in values.items() if key.endswith("registry"))
             self._secrets.check(registries, origin)
@@ -52,6 +58,16 @@ class InForce:
     def sets(self, key: str) -> bool:
         """Whether the user has set a key."""
         return first(self.users, key) is not None
+
+    def check_bare_credential(self) -> None:
+        """Early releases of pnpm 10 send a credential that names no host to any `registry`."""
+        if origin := self.bare_credential_at_stake:
+            raise ReinError(
+                codes.SECRET_EXPOSED,
+                f"a credential in {origin} names no host, so pnpm 10 could send it to the registry"
+                " that this repository chooses",
+                "put its host before the key, as in //npm.example.com/:_authToken=…",
+            )
 
     def check_address(self, address: str, chooser: str) -> None:
         """Refuse an address from a repository's file that would expose the user's credential."""

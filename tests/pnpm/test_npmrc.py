@@ -68,7 +68,9 @@ def test_nor_from_the_folder_of_a_program(world, server, proxy):
 
 @pytest.mark.parametrize("by", [".npmrc", "package.json", "pnpm-lock.yaml"])
 def test_a_repository_cannot_send_the_users_token_over_plain_http(world, server, by):
-    tarball = server.url + server.publish(program("triage"))[1:]
+    # At the registry's own path, pnpm would lock it as the registry's package, with no address.
+    server.files["/files/triage.tgz"] = server.files[server.publish(program("triage"))]
+    tarball = f"{server.url}files/triage.tgz"
     world.use(server)
     world.rein("install", tarball if by == "package.json" else "triage").ok()
     clone = world.clone()
@@ -110,6 +112,17 @@ def test_plain_http_is_refused_only_to_a_host_of_a_credential(users, address, is
             secrets.check([address], "a file")
     else:
         secrets.check([address], "a file")
+
+
+def test_a_token_that_names_no_host_does_not_follow_a_repositorys_registry(either, server):
+    server.publish(program("triage"))
+    either.write("home", {".npmrc": f"registry={either.dead_url}\n_authToken=users-token\n"})
+    either.write("project", {".npmrc": server.npmrc()})
+
+    result = either.rein("install", "triage")
+
+    assert result.code == 0 or "names no host" in result.stderr
+    assert not any(authorization for _, authorization in server.requests)
 
 
 def test_a_variable_in_a_repository_is_not_read_and_the_error_says_so(either, server):
