@@ -28,6 +28,8 @@ def identify(name: str, spec: str, base: str) -> Source:
         return _local("link", spec, base)
     if scheme in ("link", "file") and colon:
         return _local("link" if scheme == "link" else "copy", rest, base)
+    if scheme == "workspace" and colon:
+        return _sibling(name, spec, base)
     if scheme == "npm" and colon:
         package, wanted = split_package(rest)
         return Source("npm", f"npm:{package}", wanted)
@@ -60,6 +62,14 @@ def without_credentials(text: str) -> str:
     if "@" not in text:
         return text
     return re.sub(r"(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*(?=@)", r"\1\2", text)
+
+
+def _sibling(name: str, spec: str, base: str) -> Source:
+    """A link. If the repository has no such program, it leads nowhere."""
+    from scopes.siblings import workspace_folder, workspace_spec
+
+    wanted = workspace_spec(name, spec)
+    return Source("link", (wanted and workspace_folder(wanted, base)) or f"{base}/{spec}")
 
 
 def _local(kind: SourceKind, path: str, base: str) -> Source:

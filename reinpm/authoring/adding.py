@@ -1,5 +1,6 @@
 """Add and remove the bindings of the program in the working directory, and fetch them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from scopes.catalog import Program, catalog_from
 from scopes.locations import repository_root
 from scopes.manifest import read_manifest, unscoped
 from scopes.receipt import file_bytes, specs_of
+from scopes.siblings import workspace_folder, workspace_spec
 
 SECTIONS = ("dependencies", "devDependencies", "peerDependencies")
 
@@ -42,26 +44,40 @@ class Bindings(NamedTuple):
 
 def add(
     cwd: str,
-    source: str,
+    sources: Sequence[str],
     *,
     name: str | None = None,
     pick: Sequence[str] = (),
     peer: bool = False,
     reporter: Reporter = SILENT,
 ) -> list[Bound]:
-    """Bind a source, or what is picked from it: all of that, or none."""
-    request = parse_source(source, cwd, name)
-    pnpm = Pnpm(cwd, reporter, credentials=[request.credential] if request.credential else [])
-    specs = {}
+    """Bind sources, or what is picked from them: all of that, or none."""
+    if name is not None and len(sources) != 1:
+        raise ReinError(codes.USAGE, "a local name is for one source", "write each as NAME@SOURCE")
+    requests, as_typed = [], {}
+    for source in sources:
+        request, spec = _request(source, cwd, name)
+        requests.append(request)
+        if spec:
+            as_typed[request.spec] = spec
+    credentials = [request.credential for request in requests if request.credential]
+    pnpm = Pnpm(cwd, reporter, credentials=credentials)
+    specs: dict[str, str] = {}
 
     def bind(program: Program, package: dict[str, Any]) -> None:
-        for found in resolve(picked([request], pick, pnpm.clones), pnpm, program.path):
+        root = repository_root(program.path) or program.path
+        specs.clear()
+        for found in resolve(picked(requests, pick, pnpm.clones), pnpm, program.path):
             _check_name(program, package, found)
+            spec = as_typed.get(found.spec) or stored_spec(found.spec, program.path, root)
+            if specs.setdefault(found.name, spec) != spec:
+                message = f"`{found.name}` is given twice, as {specs[found.name]} and {spec}"
+                raise ReinError(codes.NAME_TAKEN, message, "write one of them as NAME@SOURCE")
             _check_runs(cwd, found.request._replace(name=found.name), pnpm.within(program.path))
-            specs[found.name] = _bind(program, package, found, pnpm, peer)
+            _bind(package, found, spec, pnpm, peer)
 
     program = _rebind(cwd, pnpm, bind)
-    if request.credential:
+    if credentials:
         reporter.notice(
             "the credential was not stored; put it in a git credential helper or .npmrc"
         )
@@ -85,6 +101,26 @@ def remove(cwd: str, names: Sequence[str], reporter: Reporter = SILENT) -> None:
     for name, file in _calls(_rebind(cwd, Pnpm(cwd, reporter), unbind)):
         if name in names:
             reporter.notice(f"{file} still calls `@{name}`")
+
+
+def _request(typed: str, cwd: str, name: str | None) -> tuple[SourceRequest, str | None]:
+    """With it comes the spec to store for `notify@workspace:^`, which is a link by another name."""
+    parts = re.fullmatch(r"(@?[^@:]+)@workspace:(.*)", typed)
+    if parts is None:
+        if typed.startswith("workspace:"):
+            hint = "name the program, as in notify@workspace:^, or give its folder"
+            raise ReinError(codes.SOURCE_INVALID, f"`{typed}` is not a source", hint)
+        return parse_source(typed, cwd, name), None
+    package, rest = parts.groups()
+    name = name or unscoped(package)
+    says_which = name == package or "@" in rest or rest.startswith(".")
+    spec = f"workspace:{rest}" if says_which else f"workspace:{package}@{rest}"
+    wanted = workspace_spec(name, spec)
+    folder = wanted and workspace_folder(wanted, program_here(cwd).path)
+    if not folder:
+        message = f"cannot add {typed}: this repository has no other program of that name"
+        raise ReinError(codes.SOURCE_MISSING, message, 'check the "name" in its package.json')
+    return parse_source(folder, cwd, name)._replace(shown=typed), spec
 
 
 def _rebind(cwd: str, pnpm: Pnpm, edit: Callable[[Program, dict[str, Any]], None]) -> Program:
@@ -115,11 +151,8 @@ def _bindings(package: dict[str, Any]) -> dict[str, str]:
     return {n: spec for each in reversed(SECTIONS) for n, spec in (package.get(each) or {}).items()}
 
 
-def _bind(
-    program: Program, package: dict[str, Any], found: Resolved, pnpm: Pnpm, peer: bool
-) -> str:
-    """Give the spec. A peer is a dev dependency too, so that its author can run the caller."""
-    spec = stored_spec(found.spec, program.path, repository_root(program.path) or program.path)
+def _bind(package: dict[str, Any], found: Resolved, spec: str, pnpm: Pnpm, peer: bool) -> None:
+    """A peer is a dev dependency too, so that its author can run the caller."""
     specs = {"dependencies": spec}
     if peer:
         specs = {"devDependencies": spec, "peerDependencies": _peer_spec(found, pnpm)}
@@ -127,7 +160,6 @@ def _bind(
     for section in specs:
         bindings = {**(package.get(section) or {}), found.name: specs[section]}
         package[section] = dict(sorted(bindings.items()))
-    return spec
 
 
 def _unbind(package: dict[str, Any], name: str, sections: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from reinpm.install.local_sources import has_integrity
 from reinpm.install.packages import fingerprints
 from reinpm.install.scratch import fetched, npm_spec
 from reinpm.pnpm.clones.programs import Wanted, programs_of
+from reinpm.pnpm.clones.siblings import pinned_package
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import VERSION_MISSING, PnpmFailure
 from reinpm.registry.releases import Releases
@@ -143,7 +144,10 @@ class Offers:
         moves, bindings = taken != current, None
         if taken and moves and held.binds:
             (found,) = programs_of(clones, [Wanted(target, taken)])
-            bindings = found.program.manifest.dependencies
+            package = pinned_package(found, target.address, clones)
+            bindings = {
+                name: package["dependencies"][name] for name in found.program.manifest.dependencies
+            }
         shown = (current, wanted, latest)
         return Offer(
             current=current,

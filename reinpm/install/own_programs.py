@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
 from reinpm.install.standing import is_settled, leftovers
 from resolver.identity import identify
 from scopes.manifest import read_manifest
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 
 def is_link(spec: str) -> bool:
     """Whether a spec names a folder of the user's, which pnpm links and does not fetch."""
-    return spec.startswith(("link:", ".", "/", "~/")) and identify("", spec, "/").kind == "link"
+    is_path = spec.startswith(("link:", "workspace:", ".", "/", "~/"))
+    return is_path and identify("", spec, "/").kind == "link"
 
 
 def unfetched(folders: Iterable[str]) -> list[str]:
@@ -30,14 +33,21 @@ def unfetched(folders: Iterable[str]) -> list[str]:
     return [
         folder
         for folder in reached
-        if leftovers(folder) or (bound[folder] and not is_settled(folder, bound[folder]))
+        if leftovers(folder) or (bound[folder] and not _is_fetched(folder, bound[folder]))
     ]
 
 
 def linked_folders(folder: str, specs: Mapping[str, str]) -> list[str]:
     """The folders that some bindings of a program link to."""
-    links = (identify(name, spec, folder) for name, spec in specs.items() if is_link(spec))
-    return [os.path.realpath(source.identity) for source in links]
+    links = {n: identify(n, spec, folder).identity for n, spec in specs.items() if is_link(spec)}
+    for name, path in links.items():
+        if specs[name].startswith("workspace:") and not os.path.isdir(path):
+            raise ReinError(
+                codes.SOURCE_MISSING,
+                f"{folder} binds `{name}` to {specs[name]}, and its repository has no such program",
+                f'check the "name" in that program\'s package.json, or `rein remove {name}`',
+            )
+    return [os.path.realpath(path) for path in links.values()]
 
 
 def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False, force: bool = False) -> None:
@@ -48,12 +58,22 @@ def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False, force: bool 
 
     def plan() -> Plan | None:
         specs = bindings_of(folder)
-        if not specs or is_settled(folder, specs):
+        if not specs or _is_fetched(folder, specs):
             return None
         manifest = file_bytes(f"{folder}/package.json")
         return Plan("restore", f"the bindings of {folder}", specs, frozen=frozen, manifest=manifest)
 
     transact(folder, plan, pnpm, folder, force)
+
+
+def _is_fetched(folder: str, specs: Mapping[str, str]) -> bool:
+    """A `workspace:` spec stays the same as its folder moves, so its link is looked at."""
+    return is_settled(folder, specs) and all(
+        os.path.realpath(f"{folder}/node_modules/{name}")
+        == os.path.realpath(identify(name, spec, folder).identity)
+        for name, spec in specs.items()
+        if spec.startswith("workspace:")
+    )
 
 
 def bindings_of(folder: str) -> Mapping[str, str]:

@@ -15,14 +15,13 @@ from reinpm.registry.pages import settled
 from reinpm.registry.sources import SourceRequest, name_for
 from resolver.addresses import git_source
 from scopes.catalog import Program, installed_at
-from scopes.manifest import ENTRY, Kind
+from scopes.manifest import Kind
 from scopes.quoting import shell_word
-from scopes.skill import SKILL_FILE, offered_in
+from scopes.siblings import programs_in
 
 MANY_PROGRAMS = codes.code("many-programs", "The source holds programs, and none was picked.")
 PICK_UNMATCHED = codes.code("pick-unmatched", "A `--pick` matches no program, or two of one name.")
 
-_MARKS = {SKILL_FILE, ENTRY, "rein.json"}
 _LONGEST_SUMMARY = 72
 
 
@@ -121,14 +120,13 @@ def held_by(request: SourceRequest, clones: Clones) -> list[Held]:
     from reinpm.analysis.listing import description_of
     from reinpm.analysis.workspace import without_scopes
 
-    workspace, held, outer = without_scopes(), [], set[str]()
+    workspace, held = without_scopes(), []
     with _on_disk(request, clones) as root:
-        for folder in _marked_folders(root):
-            program = installed_at(root + folder, "", None)
-            if program.absent or f"{root}{folder}/{program.manifest.entry}" in outer:
+        for program, is_inner in programs_in(root, hidden=True):
+            if program.absent:
                 continue
+            folder = program.path.removeprefix(root)
             inner = request.at(_spec_of(request, folder))
-            above = {folder[:at] for at, character in enumerate(folder) if character == "/"}
             held.append(
                 Held(
                     name=name_for(inner, program.manifest),
@@ -136,11 +134,9 @@ def held_by(request: SourceRequest, clones: Clones) -> list[Held]:
                     description=program.warning or description_of(workspace, program),
                     source=inner.spec,
                     folder=f".{folder}",
-                    is_inner=not outer.isdisjoint(above),
+                    is_inner=is_inner,
                 )
             )
-            # An entry in a sub-folder does not make that a second program.
-            outer |= {folder, f"{root}{folder}/{program.manifest.entry}"}
     return sorted(held, key=lambda each: (each.name, each.folder))
 
 
@@ -155,15 +151,6 @@ def _on_disk(request: SourceRequest, clones: Clones) -> Iterator[str]:
         programs_of(clones, [Wanted(source)])  # which refuses it
     with tree.outline([source.folder]) as root:
         yield root + source.folder
-
-
-def _marked_folders(root: str) -> Iterator[str]:
-    """Those with a file that may make them a program, each before those inside it."""
-    for folder, folders, files in os.walk(root):
-        skipped = {".git", "node_modules", *offered_in(folder)}
-        folders[:] = sorted(name for name in folders if name not in skipped)
-        if not _MARKS.isdisjoint(files):
-            yield folder.removeprefix(root)
 
 
 def _spec_of(request: SourceRequest, folder: str) -> str:

@@ -1,5 +1,6 @@
 """Work out the new lock file. pnpm resolves only the names that a change touches."""
 
+import os
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -72,7 +73,14 @@ class Resolution:
 
     def _stale(self, old: Lock) -> set[str]:
         locked = {name: (root.section, root.specifier) for name, root in old.roots.items()}
-        return {name for name, wanted in self.wanted.items() if locked.get(name) != wanted}
+        stale = {name for name, wanted in self.wanted.items() if locked.get(name) != wanted}
+        project = self._installed.project
+        for name, (_, spec) in self.wanted.items():
+            if spec.startswith("workspace:"):  # which stays the same as its folder moves
+                folder = os.path.relpath(identify(name, spec, project).identity, project)
+                if old.links(None).get(name) != folder:
+                    stale.add(name)
+        return stale
 
     def _unsure(self, old: Lock) -> set[str]:
         """In a lock file that `rein` has not installed from, the names that may not hold."""

@@ -7,14 +7,17 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout
 from reinpm.install.local_sources import Relocation, stand_ins
-from reinpm.install.project import Wanted, write_project
+from reinpm.install.project import Wanted, manifest_bytes, write_project
 from reinpm.install.skill_copies import copy_skill
 from reinpm.pnpm.clones.export import write_packages
 from reinpm.pnpm.clones.programs import locked, programs_of
+from reinpm.pnpm.clones.siblings import pinned_package
 from reinpm.pnpm.clones.stand_ins import hollowed
 from reinpm.pnpm.driver import Pnpm
+from reinpm.system.files import write_file
 from scopes.lockfile import LOCK_FILE, Lock
 from scopes.manifest import is_safe_name, is_skill
+from scopes.receipt import file_bytes
 from scopes.walks import reachable
 
 
@@ -32,6 +35,12 @@ def supply(
         found = {key: each for key, each in found.items() if not each.package.get("scripts")}
     paths = {key: f"{work}/git/{number}" for number, key in enumerate(found)}
     write_packages({paths[key]: found[key] for key in found}, pnpm.reporter.notice)
+    for key, each in found.items():
+        # Here no path leads to a sibling, so the manifest names it as the git source that it is.
+        package = pinned_package(each, wanted[key].source.address, pnpm.clones)
+        if package != each.package:
+            manifest = f"{paths[key]}/package.json"
+            write_file(manifest, manifest_bytes(package, file_bytes(manifest)))
     for number, key in enumerate(keys):
         folder = lock.package(key).directory if "@file:" in key else None
         if folder and is_skill(source := os.path.join(installed.project, folder)):

@@ -1,5 +1,6 @@
 """Bind a program."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from reinpm.api.changes import Pick
@@ -12,15 +13,17 @@ from reinpm.authoring import adding
 def add(
     context: Context,
     source: Annotated[str, About("A source, as `install` takes it.", "SOURCE")],
+    more: Annotated[Sequence[str], About("More sources.", "MORE")] = (),
     *,
     name: Annotated[str | None, About("The local name that calls will use.", "--as NAME")] = None,
     pick: Pick = (),
     peer: Annotated[bool, About("Users install it themselves, and choose its version.")] = False,
 ) -> adding.Bound | adding.Bindings:
-    """Bind a source in the package.json of the program here, and fetch it.
+    """Bind sources in the package.json of the program here, and fetch them: all, or none.
 
-    With a pick, the result is a list of `bindings`.
+    With several sources or a pick, the result is a list of `bindings`.
     """
-    reporter = context.reporter
-    bound = adding.add(context.cwd, source, name=name, pick=pick, peer=peer, reporter=reporter)
-    return adding.Bindings(bound) if pick else bound[0]
+    bound = adding.add(
+        context.cwd, [source, *more], name=name, pick=pick, peer=peer, reporter=context.reporter
+    )
+    return adding.Bindings(bound) if pick or more else bound[0]

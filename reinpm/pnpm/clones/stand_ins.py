@@ -16,6 +16,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.clones.programs import GitProgram, Wanted, locked, programs_of
+from reinpm.pnpm.clones.siblings import pinned_package
 from reinpm.pnpm.failures import PnpmFailure, Unresolved
 from reinpm.system.files import write_file
 from resolver.addresses import GitSource, folder_of, git_source
@@ -148,9 +149,9 @@ class StandIns:
                 if origin.reference not in made:
                     name = lock.package(key).name if key else found.package.get("name")
                     folder = sha256(os.fsencode(origin.reference)).hexdigest()[:24]
-                    manifest = _manifest(name or binding.name, binding, found)
+                    manifest = _manifest(name or binding.name, binding, found, self._clones)
                     made[origin.reference] = _StandIn(folder, origin, manifest)
-                    bindings += _bound(manifest, binding, found, lock)
+                    bindings += _bound(manifest, binding, lock)
                 path = f"{binding.start}/{made[origin.reference].folder}"
                 binding.specs[binding.entry] = f"file:{path}"
 
@@ -232,45 +233,27 @@ def _origin(source: GitSource, found: GitProgram) -> Origin:
     )
 
 
-def _manifest(name: str, binding: _Binding, found: GitProgram) -> dict[str, Any]:
+def _manifest(name: str, binding: _Binding, found: GitProgram, clones: Clones) -> dict[str, Any]:
     program = found.program
     if program.manifest.fault and program.manifest.kind == "flow":
         message = f"cannot fetch {found.shown}: its {program.warning}"
         raise ReinError(codes.FILE_INVALID, message, program.manifest.fault.fix)
     if not re.fullmatch(r"(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*", name, re.ASCII):
         name = binding.name
-    fields = {key: found.package.get(key) for key in _FOR_PNPM}
+    package = pinned_package(found, binding.wanted.source.address, clones)
+    fields = {key: package.get(key) for key in _FOR_PNPM}
     given = {key: dict(value) for key, value in fields.items() if value and isinstance(value, dict)}
     return {"name": name, "version": program.manifest.version or "0.0.0", **given}
 
 
-def _bound(
-    manifest: dict[str, Any], parent: _Binding, found: GitProgram, lock: Lock
-) -> list[_Binding]:
+def _bound(manifest: dict[str, Any], parent: _Binding, lock: Lock) -> list[_Binding]:
     keys = lock.bindings(parent.key) if parent.key else {}
     bindings = []
     for specs in (manifest.get(each, {}) for each in ("dependencies", "optionalDependencies")):
         for name, spec in specs.items():
-            source = git_source(str(spec)) or _own_folder(name, str(spec), parent, found)
-            if wanted := _wanted(source, lock, keys.get(name)):
+            if wanted := _wanted(git_source(spec), lock, keys.get(name)):
                 bindings.append(_Binding(name, wanted, keys.get(name), specs, name, ".."))
     return bindings
-
-
-def _own_folder(name: str, spec: str, parent: _Binding, found: GitProgram) -> GitSource | None:
-    """The source of a binding to a folder inside the package. Any other local one is refused."""
-    top = f"/{found.tree.commit}"  # a place that no path can name from outside
-    source = identify(name, spec, top)
-    if source.kind == "npm" or not source.identity.startswith("/"):
-        return None
-    if source.kind == "tarball" or not source.identity.startswith(f"{top}/"):
-        raise ReinError(
-            codes.PACKAGE_UNSAFE,
-            f"{found.shown} binds a folder outside the package, as `{name}`: {spec}",
-            "ask its author to bind a published source",
-        )
-    folder = folder_of(found.folder + source.identity.removeprefix(top))
-    return GitSource(parent.wanted.source.address, found.tree.commit, folder=folder)
 
 
 def _of_leaves(sections: Mapping[str, Mapping[str, str]], stand_ins: list[_StandIn]) -> Lock:

@@ -10,6 +10,7 @@ from reinpm.cli.declared import Call, drives
 @drives(
     add,
     "rein add @acme/sign-off",
+    "rein add ../notify ../lint",
     "rein add acme/rein-triage --peer",
     "rein add acme/skills --pick pdf",
 )
