@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
-from reinpm.analysis.workspace import Workspace, read_workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.hints import JSON_HINTS, Hints
 from reinpm.base.reporter import SILENT, Reporter
 
 if TYPE_CHECKING:
+    from reinpm.analysis.workspace import Workspace
     from reinpm.api.allowlist import Allowlist
     from reinpm.runs.saved import Runs
     from resolver.binding import Copy
@@ -68,15 +68,17 @@ class Context:
         if self.allowlist is not None:
             self.allowlist.require(capability)
 
-    def read(self, ask: Callable[[Workspace], T]) -> T:
+    def read(self, ask: "Callable[[Workspace], T]") -> T:
         """Ask a workspace that is read afresh, so that no answer is stale."""
+        from reinpm.analysis.workspace import read_workspace
+
         return read_workspace(self.cwd, ask, self.reporter, self.unsaved)
 
     def on(self, word: str | None, ask: "Callable[[Workspace, Program | Copy], T]") -> T:
         """Ask about the program that a word means; with none, the one around `cwd`."""
         return self.read(lambda workspace: ask(workspace, self.program(workspace, word)))
 
-    def program(self, workspace: Workspace, word: str | None) -> "Program | Copy":
+    def program(self, workspace: "Workspace", word: str | None) -> "Program | Copy":
         """A loaded program, a visible one or, with the capability `load`, one at a path."""
         _refuse_nul(word or "")
         if word is None or "/" in word or word.startswith((".", "~")) or word.endswith(".rein"):

@@ -12,6 +12,7 @@ from reinpm.install.layout import Route
 from reinpm.install.workroom import make_real_folders
 from reinpm.system.durable import flush_tree, make_folders
 from reinpm.system.files import remove_tree
+from reinpm.system.state import state_path
 from scopes.receipt import Files
 
 Kind = Literal["changed", "added", "missing"]
@@ -66,9 +67,7 @@ def save(folder: str, name: str, reporter: Reporter) -> None:
     import tempfile
     import time
 
-    from platformdirs import user_state_dir
-
-    saved = f"{user_state_dir('rein')}/saved"
+    saved = state_path("saved")
     make_folders(saved)
     stem = name.replace(" > ", "-").replace("/", "-")[:100]
     place = tempfile.mkdtemp(prefix=f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}-", dir=saved)

@@ -1,8 +1,6 @@
 """Keep private files in the user's state folder: whole, versioned, and one writer at a time."""
 
 import json
-import os
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from types import UnionType
@@ -23,10 +21,6 @@ T = TypeVar("T")
 
 def state_path(name: str) -> str:
     """One of rein's folders of state. It is there once it has been `locked`."""
-    if sys.platform == "linux":  # where platformdirs would take a fifth of an answer's time to load
-        base = os.environ.get("XDG_STATE_HOME", "")
-        base = base if os.path.isabs(base) else os.path.expanduser("~/.local/state")
-        return os.path.join(base, "rein", name)
     from platformdirs import user_state_dir
 
     return f"{user_state_dir('rein')}/{name}"
