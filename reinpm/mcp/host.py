@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 import anyio
 from anyio.abc import ObjectSendStream
 from mcp import MCPError, types
-from mcp.server import Server, ServerRequestContext
+from mcp.server import NotificationOptions, Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, PromptsListChanged
 from mcp.shared.message import SessionMessage
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
@@ -51,6 +52,7 @@ async def serve(context: Context, *, follow_roots: bool) -> None:
         on_call_tool=handlers.call_tool,
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
+        on_subscriptions_listen=ListenHandler(handlers.events),
     )
     server.add_notification_handler(
         "notifications/roots/list_changed", types.NotificationParams, handlers.roots_changed
@@ -64,13 +66,17 @@ async def serve(context: Context, *, follow_roots: bool) -> None:
         tasks.start_soon(_relay_in, lines, onward, stdout, owed)
         tasks.start_soon(_relay_out, outgoing, stdout, owed)
         async with replies:
-            await server.run(messages, replies, server.create_initialization_options())
+            options = server.create_initialization_options(
+                NotificationOptions(prompts_changed=True)
+            )
+            await server.run(messages, replies, options)
 
 
 class _Handlers:
     """What the host does for each request."""
 
     def __init__(self, context: Context, *, follow_roots: bool) -> None:
+        self.events = InMemorySubscriptionBus()
         self._started_in = context
         self._toolbox = Toolbox(context)
         # Started in a project, the host stays there, whatever the client offers.
@@ -85,9 +91,15 @@ class _Handlers:
     async def call_tool(
         self, request: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        return await self._settle(request, call.input_responses) or await self._in_thread(
-            lambda: _result(self._toolbox.call(call.name, call.arguments or {}))
+        if question := await self._settle(request, call.input_responses):
+            return question
+        toolbox = self._toolbox
+        result = await self._in_thread(
+            lambda: _result(toolbox.call(call.name, call.arguments or {}))
         )
+        if toolbox.changes_files(call.name) and not result.is_error:
+            await self._prompts_changed(request)
+        return result
 
     async def list_prompts(
         self, request: ServerRequestContext[Any], _: object
@@ -107,8 +119,17 @@ class _Handlers:
         message = types.PromptMessage(role="user", content=types.TextContent(text=text))
         return types.GetPromptResult(messages=[message])
 
-    async def roots_changed(self, _: object, __: object) -> None:
+    async def roots_changed(self, request: ServerRequestContext[Any], _: object) -> None:
         self._knows_roots = False
+        if self._follows_roots:
+            await self._prompts_changed(request)
+
+    async def _prompts_changed(self, request: ServerRequestContext[Any]) -> None:
+        """A client lists the prompts once, and again only when it is told to."""
+        if request.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            await self.events.publish(PromptsListChanged())
+        else:
+            await request.session.send_prompt_list_changed()
 
     async def _settle(
         self, request: ServerRequestContext[Any], responses: types.InputResponses | None
@@ -127,9 +148,10 @@ class _Handlers:
         roots = offered.roots if isinstance(offered, types.ListRootsResult) else []
         first = self._started_in
         folder = folder_among([str(root.uri) for root in roots], first.cwd)
+        self._knows_roots = True
         if folder != self._toolbox.context.cwd:
             self._toolbox = Toolbox(Context(folder, first.reporter, allowlist=first.allowlist))
-        self._knows_roots = True
+            await self._prompts_changed(request)
         return None
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
@@ -157,7 +179,8 @@ async def _relay_in(
                 continue
             match message:
                 case SessionMessage(message=types.JSONRPCRequest() as request):
-                    owed.add(request.id)
+                    if request.method != "subscriptions/listen":  # which stays open
+                        owed.add(request.id)
             await onward.send(message)
         # The SDK drops the replies that are under way once its input ends.
         with anyio.move_on_after(_GRACE_SECONDS):
@@ -229,7 +252,9 @@ def _result(reply: Reply) -> types.CallToolResult:
 
 
 def _visible(text: str) -> str:
-    return escaped(text).encode(errors="backslashreplace").decode()
+    """A CRLF hides nothing, so it stays a line end."""
+    spelled = "\r\n".join(map(escaped, text.split("\r\n")))
+    return spelled.encode(errors="backslashreplace").decode()
 
 
 def _all_visible(value: Any) -> Any:

@@ -77,6 +77,9 @@ class Toolbox:
             value = _with_notices(value, notices)
             return Reply(value, to_json(value), True, notices)
 
+    def changes_files(self, tool: str) -> bool:
+        return operation_named(self._operations[tool]).reach == "changes"
+
     def _unknown(self, tool: str) -> ReinError:
         names = [each.name for each in self.offered()]
         hint = nearest(tool, names) or f"the tools are {listed(names)}"

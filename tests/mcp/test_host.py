@@ -3,11 +3,12 @@ import os
 import shutil
 import signal
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 from mcp import MCPError
 
-from tests.world import calling, saying, tools
+from tests.world import calling, saying, skill, tools
 from tests.world.machine import REIN
 from tests.world.mcp_client import hosted
 from tests.world.samples import DEPLOY, SHIP, SHIPPING, VERSION
@@ -178,6 +179,31 @@ def test_a_host_that_is_started_at_home_works_in_the_clients_project(world, mode
         run = host.call("rein_start", name="deploy")["run"]
         assert host.prompts().keys() == {"deploy", "ship"}
     assert [row["run"] for row in world.rein("runs", "--json").json] == [run]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_client_is_told_when_the_host_has_other_prompts(world, mode):
+    world.write(world.scope, SHIPPING)
+    with (
+        hosted(world, "--allow", "init", cwd=world.home, roots=[world.scope], mode=mode) as host,
+        host.listening() if mode == "auto" else nullcontext(),
+    ):
+        changes = iter(lambda: host.heard.get(timeout=30), None)
+        host.call("rein_list")
+        assert "notifications/prompts/list_changed" in changes
+        host.call("rein_init", name="new")
+        assert "notifications/prompts/list_changed" in changes
+        assert host.prompts().keys() == {"deploy", "ship", "new"}
+
+
+def test_a_text_with_crlf_line_ends_reaches_the_agent_as_it_is(world):
+    world.write(world.scope / "tidy", skill("tidy", "Look.\r\nTidy up.\r\n"))
+    world.write(world.scope, SHIPPING)
+    with hosted(world) as host:
+        assert host.call("rein_start", name="tidy")["instruction"] == "Look.\r\nTidy up.\r\n"
+        run = host.call("rein_start", name="ship", inputs={"version": "1\r\n2\r3"})["run"]
+        told = host.result("rein_answer", run_id=run, value=False).structured_content
+        assert told["instruction"] == "Finish 1\r\n2\\r3 first."
 
 
 @pytest.mark.pnpm

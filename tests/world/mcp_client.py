@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from queue import SimpleQueue
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, types
@@ -10,14 +11,21 @@ from tests.world.machine import REIN
 
 
 class Host:
-    def __init__(self, portal, client):
+    def __init__(self, portal, client, heard):
         self._portal, self._client = portal, client
+        self.heard = heard  # a queue of the notifications' methods
 
     def tools(self):
         return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
 
     def prompts(self):
         return {each.name: each for each in self._portal.call(self._client.list_prompts).prompts}
+
+    def listening(self):
+        """From protocol 2026-07-28, a client hears of changed prompts only within this."""
+        return self._portal.wrap_async_context_manager(
+            self._client.listen(prompts_list_changed=True)
+        )
 
     def prompt(self, name, **arguments):
         [message] = self._portal.call(self._client.get_prompt, name, arguments).messages
@@ -51,12 +59,19 @@ def hosted(world, *flags, cwd=None, env=None, mode="auto", roots=None):
     async def list_roots(context):
         return types.ListRootsResult(roots=[types.Root(uri=path.as_uri()) for path in roots])
 
-    client = Client(server, mode=mode, list_roots_callback=list_roots if roots else None)
+    heard = SimpleQueue()
+
+    async def hear(message):
+        heard.put(getattr(message, "method", message))
+
+    client = Client(
+        server, mode=mode, list_roots_callback=list_roots if roots else None, message_handler=hear
+    )
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(client) as client,
     ):
-        yield Host(portal, client)
+        yield Host(portal, client, heard)
 
 
 def _value(result, *, failed):

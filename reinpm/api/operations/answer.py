@@ -18,11 +18,12 @@ def answer(
     ],
     key: Annotated[
         str | int | None,
-        About("The step's `number` or `key`. With it, a repeated call does no harm.", ""),
+        About("The step's `number`, or its `key`. Always give it.", ""),
     ] = None,
 ) -> RunStep:
     """Answer the step that a run waits on, and get the next step.
 
-    Repeating the latest answer gives the same reply. After a refusal, the same step waits.
+    With the same key, the latest answer can be repeated, and gives the same reply. After a refusal,
+    the same step waits.
     """
     return context.runs.answer(run_id, value, None if key is None else str(key))
