@@ -41,7 +41,7 @@ def run(ctx: click.Context, param: click.Parameter, start: str) -> list[Any]:
     from reinpm.runs.store import Store
 
     store = Store(os.getcwd())
-    rows = store.waiting() if ctx.info_name in ("answer", "stop") else store.everything()
+    rows = store.waiting() if ctx.info_name in ("answer", "stop") else store.everything(start)
     return [
         CompletionItem(row.run, help=one_line(f"{row.name}, {row.state}"))
         for row in rows

@@ -37,7 +37,8 @@ def migrate(store: Store, id: str) -> None:
         bundle=old.bundle,
         checksum=crc32(data),
         inputs=old.inputs,
-        programs=list(map(described, copies)),
+        # Format 1 does not say which programs have scripts, so each step names its folder.
+        programs=[described(copy)._replace(ships_files=True) for copy in copies],
     )
     entry = partial(revive, bundle, head.checksum, None)
     run = Run(id, Journal(head, []), entry, store.folder, path)

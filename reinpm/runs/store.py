@@ -93,10 +93,10 @@ class Store:
                 yield row
         yield from self._old_rows()
 
-    def everything(self) -> Iterator[RunRow | UnreadableRun]:
-        """This project's runs in any state, and any run that cannot be read."""
-        yield from filter(None, map(self._row, self.ids()))
-        yield from self._old_rows()
+    def everything(self, prefix: str = "") -> Iterator[RunRow | UnreadableRun]:
+        """This project's runs in any state, and any that cannot be read, by how their ids begin."""
+        yield from filter(None, (self._row(run) for run in self.ids() if run.startswith(prefix)))
+        yield from (row for row in self._old_rows() if row.run.startswith(prefix))
 
     def ids(self) -> list[str]:
         return [name[:-6] for name in names_in(self.journals) if name.endswith(".jsonl")]

@@ -38,7 +38,8 @@ def test_the_hints_are_short_commands_that_work(world):
     assert late.stdout == second.stdout == world.rein("status", run).stdout
     assert world.rein("runs").stdout.split()[::5] == [run, "main.passed"]
     assert world.rein("answer", run, "main.passed=no").ok().stdout.startswith("Mend the tests.\n")
-    world.rein("answer", run, "yes").refused("KEY=VALUE")
+    for nameless in "yes", "-":  # repeated, it would answer the next step too
+        world.rein("answer", run, nameless, input="yes").refused("KEY=VALUE")
     assert world.rein("back", run, "--json").json["number"] == 4
     assert world.rein("stop", run).ok().stdout == f"stopped {run}\n"
 
@@ -61,7 +62,6 @@ def test_text_that_is_not_utf_8_is_no_answer_by_any_way(world):
         (["run", "note"], struct + b"\n"),
         (["run", "note", "--json"], b'{"value": %b}\n' % struct),
         (["answer", run, "1=-"], struct),
-        (["answer", run, "-"], struct),
         (["answer", run, b"1=" + struct], b""),
         (["step", "note", b"--answer=main.note=" + struct], b""),
         (["start", "ship", b"--input=version=caf\xe9"], b""),
@@ -84,6 +84,12 @@ def test_run_is_on_record_where_it_can_write_and_works_where_it_cannot(world):
     world.rein("start", "deploy", env=nowhere).refused("XDG_STATE_HOME")
 
 
+def test_run_takes_a_steps_number_as_its_key(world):
+    lines = '{"value": true, "key": 1}\n' * 2 + '{"value": false, "key": 2}\n'
+    printed = world.rein("run", "ship", "--input=version=1", "--json", input=lines).ok().stdout
+    assert [json.loads(line)["number"] for line in printed.splitlines()] == [1, 2, 2, 3]
+
+
 def test_dash_c_holds_for_commands_hooks_and_completion(world):
     def completed(line):
         words = {"COMP_WORDS": line, "COMP_CWORD": str(len(line.split(" ")) - 1)}
@@ -93,6 +99,8 @@ def test_dash_c_holds_for_commands_hooks_and_completion(world):
     there = ["-C", str(world.project)]
     run = world.rein(*there, "start", "deploy", "--json", cwd=world.home).json["run"]
     assert completed(f"rein -C {world.project} answer ") == [f"plain,{run}"]
+    assert completed(f"rein -C {world.project} log {run[:2]}") == [f"plain,{run}"]
+    assert completed(f"rein -C {world.project} log a") == []
     assert completed(f"rein -C {world.project} start sh") == ["plain,ship"]
     event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(world.home)})
     assert f"- {run}: deploy" in world.rein(*there, "hook", input=event, cwd=world.home).stdout

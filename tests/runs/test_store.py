@@ -129,7 +129,8 @@ def test_a_run_of_format_1_keeps_its_id_and_its_answers(here, world, store):
     world.write(store, {f"{run}.json": old, f"{old['bundle']}.rein": bundle})
     listed = api.runs(here)
     assert listed == [(run, "ask", old["started"], "waiting", "@go/main.to", "question")]
-    assert api.status(here, run).number == 2
+    waiting = api.status(here, run)
+    assert (waiting.number, waiting.step.ships_files) == (2, True)
     assert api.runs(here) == listed
     assert api.answer(here, run, "b", 2).step.instruction == "b"
     assert api.back(here, run, 1).step.key == "main.ready"

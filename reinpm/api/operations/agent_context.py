@@ -113,7 +113,10 @@ def _waiting_runs(cwd: str) -> str:
     ]
     if len(lines) > _MOST_RUNS:
         lines[-1] = "`rein runs` lists the older ones."
-    title = "These runs of this project wait. If one is your task, go on with `rein status RUN`:"
+    title = (
+        "These runs of this project wait. `rein log RUN` gives one's inputs and answers. "
+        "If it is your task, go on with `rein status RUN`:"
+    )
     return "\n".join([title, *lines, "\n"]) if lines else ""
 
 

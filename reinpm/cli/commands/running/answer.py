@@ -30,11 +30,9 @@ def command(call: Call[RunStep], words: tuple[str, ...], as_json: bool) -> int:
     return exit_code(reply)
 
 
-def _answer_in(words: tuple[str, ...]) -> tuple[str | None, object]:
-    if words == ("-",):
-        return None, typed_text(sys.stdin.buffer.read())
+def _answer_in(words: tuple[str, ...]) -> tuple[str, object]:
     if bare := [word for word in words if "=" not in word]:
-        hint = "write KEY=VALUE, where KEY is the step's number, as in `1=yes`"
+        hint = "write KEY=VALUE, where KEY is the step's number, as in `1=yes` or `1=-`"
         raise ReinError(codes.USAGE, f"`{bare[0][:80]}` does not say which step it answers", hint)
     values = pairs("", words)
     piped = [key for key, value in values.items() if value == "-"]

@@ -65,7 +65,7 @@ def _word(line: bytes) -> str:
 
 def _answered(context: Context, run: str, line: bytes) -> RunStep:
     try:
-        message = read_message(line, "the answer", {"value": object, "key": str})
+        message = read_message(line, "the answer", {"value": object, "key": object})
         if "value" not in message:
             raise ReinError(codes.USAGE, "the answer has no `value`", 'send {"value": …}')
     except ReinError as error:
