@@ -10,6 +10,7 @@ from reinpm.authoring.repository import start_repository
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.registry.npm import KEYWORDS
+from reinpm.system.durable import flush_all
 from reinpm.system.files import remove_tree
 from scopes.locations import repository_root
 
@@ -77,6 +78,7 @@ def init(cwd: str, name: str, scope: str | None = None, description: str | None 
         for file, text in files.items():
             with open(f"{path}/{file}", "x", encoding="utf-8", errors="replace") as stream:
                 stream.write(text)
+        flush_all([*(f"{path}/{file}" for file in files), path, cwd])
         return Started(
             package, path, sorted(files), repository_root(path) or start_repository(path)
         )

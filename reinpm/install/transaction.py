@@ -43,6 +43,9 @@ def transact(target: Target, planner: Planner, pnpm: Pnpm, cwd: str, force: bool
             plan = planner()
             if plan is None:
                 return []
+            if os.path.islink(modules := f"{project}/node_modules"):
+                behind = os.path.realpath(modules)
+                reporter.notice(f"replacing the link {modules}; {behind} stays as it is")
             with stage_folder(project) as path:
                 stage = Stage(project, path, plan, pnpm.within(project), force)
                 with _in_live_terms(stage):

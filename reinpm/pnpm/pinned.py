@@ -8,6 +8,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm.failures import without_secrets
+from reinpm.system.durable import flush
 from reinpm.system.locking import folder_lock
 from reinpm.system.process import supervise, timeout
 
@@ -58,6 +59,7 @@ def fetch(binary: str, reporter: Reporter) -> None:
         reporter.notice(f"fetching pnpm {VERSION}; this happens once")
         with tempfile.TemporaryDirectory(dir=folder) as download:
             _unpack(_download(download), f"{download}/pnpm")
+            flush(f"{download}/pnpm")  # or a power cut could leave an empty one for good
             os.rename(f"{download}/pnpm", binary)
 
 

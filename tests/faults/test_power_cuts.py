@@ -96,3 +96,16 @@ def test_bindings_settings_and_quests_are_whole(world, drives):
 
     assert world.says("app") == "lint 1.0.0"
     assert {name.split("/")[1] for name in written[1]} >= {"rein", "quests"}
+
+
+def test_caches_that_a_cut_has_emptied_give_no_emptied_program(world, mounts):
+    tarball = world.tarball("project/t.tgz", program("tarball"))
+    sources = [world.repository("git", program("git")), tarball]
+    drives = [Drive(mounts, world.home / folder) for folder in (".cache", ".local/share")]
+    world.rein("install", *sources).ok()
+    clone = world.clone()
+
+    cut_power(drives)
+
+    world.rein("install", cwd=clone).ok()
+    assert observe(clone) == {"git": "git 1.0.0", "tarball": "tarball 1.0.0"}
