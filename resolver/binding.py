@@ -55,6 +55,13 @@ MANIFEST_INVALID = rule(
 _PNPM_FOLDER = "/node_modules/.pnpm/"
 
 
+class Carried(NamedTuple):
+    """A file that a bundle holds beside a program's texts, such as a script."""
+
+    data: bytes
+    is_executable: bool
+
+
 class Copy:
     """One program on disk, under one local name. A `Binder` makes one object for each."""
 
@@ -64,6 +71,7 @@ class Copy:
         self.folder = program.home  # the folder that steps name
         self.bindings: dict[str, Binding] = {}
         self.files: Mapping[str, str] | None = None  # set if they come from a bundle
+        self.carried: Mapping[str, Carried] = {}
 
     @cached_property
     def source(self) -> Source | None:

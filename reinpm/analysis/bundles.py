@@ -2,14 +2,18 @@
 
 import json
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reinpm.analysis.parses import BUNDLE_HEAD
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, newer_format
-from reinpm.base.text import to_json
-from resolver.binding import Binding, Copy
+from reinpm.base.limits import MAX_PACKAGE_FILES
+from reinpm.base.text import escaped, to_json
+from reinpm.system.packing import is_safe_path
+from resolver.binding import Binding, Carried, Copy
 from resolver.identity import Source
 from scopes.catalog import Program
 from scopes.files import Unreadable, read_text
@@ -18,16 +22,33 @@ from scopes.manifest import Manifest
 if TYPE_CHECKING:
     from reinpm.analysis.gate import Examination
 
-FORMAT_VERSION = 2  # a bundle with no skill or schema in it is still written as format 1
+FORMAT_VERSION = 2  # a bundle with nothing but `.rein` files is still written as format 1
 MAX_BUNDLE_BYTES = 64 << 20
 
 # Lines of the bundle's own start with the mark. A source line that does gets `|` before it.
 _MARK = "//// "
 _END = f"{_MARK}end"
+_BASE64_LINE = 75  # bytes, which make 100 characters
 
 
-def write_bundle(examination: "Examination", *, keep_folders: bool = False) -> str:
-    """The bundle of a program that passed. With `keep_folders`, steps name the same folders."""
+class _Section(NamedTuple):
+    """The lines of one program."""
+
+    head: dict[str, Any]
+    files: dict[str, list[str]]
+    carried: list[tuple[dict[str, Any], list[str]]]
+
+
+def write_bundle(
+    examination: "Examination",
+    carried: Mapping[str, Mapping[str, Carried]] = {},
+    *,
+    keep_folders: bool = False,
+) -> str:
+    """The bundle of a program that passed, with the files to carry for each program's place.
+
+    With `keep_folders`, steps name the same folders.
+    """
     closure, parses = examination.closure, examination.gate.parses
     numbers = {copy: number for number, copy in enumerate(closure.copies)}
     originals: dict[str, int] = {}
@@ -49,9 +70,19 @@ def write_bundle(examination: "Examination", *, keep_folders: bool = False) -> s
         elif parsed := parses.parsed(function):
             lines = "\n".join(parsed.lines.each).removesuffix("\n").split("\n")
             sections[function.copy] += [f"{_MARK}file {function.file}", *map(_quoted, lines)]
+    for copy, number in numbers.items():
+        if originals[copy.place] == number:
+            for file, content in carried.get(copy.place, {}).items():
+                sections[copy] += _carried_lines(file, content)
     body = [line for section in sections.values() for line in section][1:]
     is_plain = all(function.file.endswith(".rein") for function in closure.functions)
-    return "\n".join([f"{BUNDLE_HEAD}{1 if is_plain else FORMAT_VERSION}", *body, _END, ""])
+    version = 1 if is_plain and not any(carried.values()) else FORMAT_VERSION
+    return "\n".join([f"{BUNDLE_HEAD}{version}", *body, _END, ""])
+
+
+def past_limit(what: str) -> ReinError:
+    hint = 'list only what it needs under "files" in package.json, or install it instead'
+    return ReinError(codes.LIMIT_EXCEEDED, f"the bundle would be over the limit of {what}", hint)
 
 
 def is_bundle(path: str) -> bool:
@@ -74,10 +105,20 @@ def read_bundle(text: str, path: str) -> Copy:
     if version not in ("1", str(FORMAT_VERSION)):
         raise newer_format(f"{path} is a bundle", version, FORMAT_VERSION)
     try:
-        sections = list(_sections(lines))
-        copies = [_copy(head, files, path) for head, files in sections]
-        for copy, (head, _) in zip(copies, sections, strict=True):
-            copy.bindings = {name: Binding(copies[n]) for name, n in head["bindings"].items()}
+        sections = _sections(lines)
+        if sum(len(section.carried) for section in sections) > MAX_PACKAGE_FILES:
+            message = f"{path} is over the limit of {MAX_PACKAGE_FILES:,} files"
+            raise ReinError(codes.LIMIT_EXCEEDED, message, "make it again with `rein bundle`")
+        copies = [_copy(section.head, section.files, path) for section in sections]
+        carried: dict[str, dict[str, Carried]] = {copy.place: {} for copy in copies}
+        for copy, section in zip(copies, sections, strict=True):
+            bindings = section.head["bindings"].items()
+            copy.bindings = {name: Binding(copies[number]) for name, number in bindings}
+            for head, lines in section.carried:
+                content = Carried(_data(head["encoding"], lines), head["executable"] is True)
+                carried[copy.place][head["file"]] = content
+        for copy in (copy for copy in copies if carried[copy.place]):
+            _give_folder(copy, carried[copy.place], path)
         return copies[0]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         hint = "make it again with `rein bundle`"
@@ -106,19 +147,73 @@ def _quoted(line: str) -> str:
     return f"{_MARK}|{line}" if line.startswith(_MARK) else line
 
 
-def _sections(lines: list[str]) -> Iterator[tuple[dict[str, Any], dict[str, list[str]]]]:
+def _carried_lines(file: str, content: Carried) -> list[str]:
+    """A file in the most readable spelling that stays exact, whatever is done to line ends."""
+    data, text = content.data, None
+    with suppress(UnicodeDecodeError):
+        text = data.decode()
+    if text is None or "\0" in text:
+        parts = (data[at : at + _BASE64_LINE] for at in range(0, len(data), _BASE64_LINE))
+        encoding, lines = "base64", [b2a_base64(part, newline=False).decode() for part in parts]
+    elif escaped(text) == text:
+        encoding, lines = "text", [_quoted(line) for line in text.split("\n")]
+    else:
+        encoding, lines = "json", [to_json(line) for line in text.split("\n")]
+    head = {"file": file, "encoding": encoding, "executable": content.is_executable}
+    return [f"{_MARK}carry {to_json(head)}", *lines]
+
+
+def _data(encoding: str, lines: list[str]) -> bytes:
+    if encoding == "base64":
+        return a2b_base64("".join(lines), strict_mode=True)
+    if encoding == "json":
+        return "\n".join(map(json.loads, lines)).encode()
+    if encoding == "text":
+        return "\n".join(lines).encode()
+    raise ValueError(encoding)
+
+
+def _give_folder(copy: Copy, carried: Mapping[str, Carried], path: str) -> None:
+    """Its folder is named below the bundle, until a run puts the files on disk."""
+    entry = copy.program.manifest.entry
+    files = {entry, *(copy.files or ()), *carried}
+    for file in files:
+        os.fsencode(file)  # which refuses what can be no name
+        if not is_safe_path(f"/{file}") or not files.isdisjoint(_folders_of(file)):
+            message = f"the bundle {path} has a path that cannot be in a program's folder: {file}"
+            raise ReinError(codes.PACKAGE_UNSAFE, message, "make it again with `rein bundle`")
+    if not carried.keys().isdisjoint(copy.files or ()):  # the gate would judge only one of the two
+        raise ValueError
+    copy.carried = carried
+    copy.folder = copy.program._replace(path=copy.place).home
+
+
+def _folders_of(file: str) -> Iterator[str]:
+    while file := file.rpartition("/")[0]:
+        yield file
+
+
+def _sections(lines: list[str]) -> list[_Section]:
     if lines.pop() != _END:
         raise ValueError
-    files: dict[str, list[str]] = {}
+    sections: list[_Section] = []
     current: list[str] = []
     for line in lines:
-        if line.startswith(f"{_MARK}program "):
-            files, current = {}, []
-            yield json.loads(line.removeprefix(f"{_MARK}program ")), files
+        if not line.startswith(_MARK):
+            current.append(line)
+        elif line.startswith(f"{_MARK}program "):
+            if sections and sections[-1].carried and current[-1:] == [""]:
+                current.pop()  # the empty line between two programs
+            sections.append(_Section(json.loads(line.removeprefix(f"{_MARK}program ")), {}, []))
+            current = []
         elif line.startswith(f"{_MARK}file "):
-            current = files[line.removeprefix(f"{_MARK}file ")] = []
+            current = sections[-1].files[line.removeprefix(f"{_MARK}file ")] = []
+        elif line.startswith(f"{_MARK}carry "):
+            current = []
+            sections[-1].carried.append((json.loads(line.removeprefix(f"{_MARK}carry ")), current))
         else:
             current.append(line.removeprefix(f"{_MARK}|"))
+    return sections
 
 
 def _copy(head: dict[str, Any], files: dict[str, list[str]], path: str) -> Copy:

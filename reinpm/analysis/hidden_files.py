@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 from reinpm.language.hidden_text import hidden_text
 from resolver.findings import Diagnostic, Finding
@@ -30,27 +31,32 @@ def hidden_in_files(program: str, root: str, files: Iterable[str]) -> Iterator[F
         path = f"{root}/{file}"
         if os.path.islink(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
             continue
-        lines_before = 0
-        for text in _readings(path):
-            if found := next(hidden_in_prose(text), None):
-                at, fault = found.span.at, found.fault
-                line = lines_before + text.count("\n", 0, at) + 1
-                yield Finding(fault, program, root, file, line, at - text.rfind("\n", 0, at))
-                break
-            lines_before += text.count("\n")
+        with open(path, "rb") as opened:
+            yield from hidden_in_file(program, root, file, opened)
 
 
-def _readings(path: str) -> Iterator[str]:
+def hidden_in_file(program: str, root: str, file: str, opened: BinaryIO) -> Iterator[Finding]:
+    """The first hidden text in one file, if it has any."""
+    lines_before = 0
+    for text in _readings(opened):
+        if found := next(hidden_in_prose(text), None):
+            at, fault = found.span.at, found.fault
+            line = lines_before + text.count("\n", 0, at) + 1
+            yield Finding(fault, program, root, file, line, at - text.rfind("\n", 0, at))
+            return
+        lines_before += text.count("\n")
+
+
+def _readings(file: BinaryIO) -> Iterator[str]:
     """What a reader could take from a file, a block at a time."""
-    with open(path, "rb") as file:
-        block = file.read(_BLOCK)
-        if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            yield _legible(block.decode("utf-16", "replace"))
-        while len(block) == _BLOCK:
-            yield _legible(block.decode(errors="replace"))
-            block = block[-_OVERLAP:] + file.read(_BLOCK - _OVERLAP)
-        if not block.isascii():
-            yield _legible(block.decode(errors="replace"))
+    block = file.read(_BLOCK)
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        yield _legible(block.decode("utf-16", "replace"))
+    while len(block) == _BLOCK:
+        yield _legible(block.decode(errors="replace"))
+        block = block[-_OVERLAP:] + file.read(_BLOCK - _OVERLAP)
+    if not block.isascii():
+        yield _legible(block.decode(errors="replace"))
 
 
 def _legible(text: str) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BytesIO
 
 from reinpm.analysis import named_files, skill_format
 from reinpm.analysis.gate import Gate
-from reinpm.analysis.hidden_files import hidden_in_files
+from reinpm.analysis.hidden_files import hidden_in_file, hidden_in_files
 from reinpm.analysis.loader import Loader
 from reinpm.analysis.program_files import other_files, shipped_files
 from resolver.binding import Copy
@@ -26,6 +27,9 @@ def shipped_findings(gate: Gate, closure: Closure) -> Iterator[Finding]:
             unread = (file for file in to_review(copy) if file not in parsed[copy.place])
             gate.reviewed[key] = list(hidden_in_files(program.name, program.path, unread))
         yield from gate.reviewed[key]
+    for copy in closure.copies:
+        for file, (data, _) in copy.carried.items():
+            yield from hidden_in_file(copy.program.name, copy.program.path, file, BytesIO(data))
 
 
 def to_review(copy: Copy) -> list[str]:

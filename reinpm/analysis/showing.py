@@ -105,9 +105,9 @@ def _schemas(workspace: Workspace, copy: Copy, names: list[str]) -> list[str]:
 
 
 def _other_files(copy: Copy, shown: Container[str]) -> list[str]:
-    if copy.files is not None or copy.program.lone:
-        return []
-    files = [escaped(file) for file in shipped_files(copy.place) if file not in shown]
+    is_on_disk = copy.files is None and not copy.program.lone
+    shipped = shipped_files(copy.place) if is_on_disk else copy.carried
+    files = [escaped(file) for file in shipped if file not in shown]
     more = len(files) - _MOST_NAMED
     return [*files[:_MOST_NAMED], f"and {more:,} more"] if more > 0 else files
 

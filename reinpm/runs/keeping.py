@@ -4,7 +4,6 @@ Both are named by their content, so all runs of the same files share them.
 """
 
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
@@ -13,26 +12,25 @@ from typing import NamedTuple
 from reinpm.analysis.bundles import write_bundle
 from reinpm.analysis.gate import Examination
 from reinpm.analysis.program_files import shipped_files
+from reinpm.runs.folders import (
+    LINK,
+    Content,
+    Tree,
+    carried_tree,
+    changed_files,
+    content_of,
+    name_of,
+    write_files,
+)
 from reinpm.runs.journal import KEPT, KeptProgram
 from reinpm.runs.store import Store, names_in
 from reinpm.system.durable import flush_all, make_folders, write_durably
-from reinpm.system.files import remove_tree, write_file
 from reinpm.system.saving import saved_bytes
 from resolver.binding import Copy
 from scopes.files import is_inside
 from scopes.walks import reachable
 
 MAX_OWN_BYTES = 16 << 20  # of a folder program, past which its folder is not kept
-
-
-class Content(NamedTuple):
-    data: bytes  # of a link, its target
-    mode: int
-
-
-Tree = dict[str, Content]
-
-_LINK = stat.S_IFLNK
 
 
 class Snapshot(NamedTuple):
@@ -51,16 +49,17 @@ def snapshot_of(examination: Examination) -> Snapshot:
     programs, trees = [], {}
     shipping = {copy for copy, _ in examination.other_files()}
     for copy in examination.closure.copies:
-        ships_files = copy in shipping
+        ships_files = copy in shipping or bool(copy.carried)
         kept = None
         if tree := _tree_of(copy, ships_files=ships_files):
-            path = f"{KEPT}/{_name_of(tree)}"
+            path = f"{KEPT}/{name_of(tree)}"
             trees[path] = tree
             kept = f"{path}/{_package_folder(0, copy.place)}"
         elif copy.files is None:
             kept = copy.place  # a link to it may go, and it stays
         if kept:
-            kept = os.path.normpath(f"{kept}/{os.path.relpath(copy.folder, copy.program.path)}")
+            root = copy.place if copy.carried else copy.program.path
+            kept = os.path.normpath(f"{kept}/{os.path.relpath(copy.folder, root)}")
         programs.append(described(copy)._replace(kept=kept, ships_files=ships_files))
     bundle = write_bundle(examination, keep_folders=True).encode(errors="surrogateescape")
     return Snapshot(bundle, programs, trees)
@@ -80,16 +79,17 @@ def keep(store: Store, snapshot: Snapshot) -> None:
     written = []
     for root, tree in snapshot.trees.items():
         make_folders(f"{store.folder}/{KEPT}", 0o700)
-        for file, content in tree.items():
-            path = f"{store.folder}/{root}/{file}"
-            if _kept_content(path) != content:
-                written += _write(path, content, f"{store.folder}/{KEPT}")
+        folder = f"{store.folder}/{root}"
+        written += write_files(folder, changed_files(folder, tree))
     if written:
         flush_all(written)
 
 
 def _tree_of(copy: Copy, *, ships_files: bool) -> Tree | None:
-    """None for a bundle, a link or a path, which nothing of ours replaces."""
+    """None for a link, a path or a bundle's bare texts, which nothing of ours replaces."""
+    if copy.carried:
+        folder = _package_folder(0, copy.place)
+        return {f"{folder}/{file}": content for file, content in carried_tree(copy).items()}
     if copy.files is not None:
         return None
     if copy.fetched:
@@ -113,7 +113,7 @@ def _with_packages(copy: Copy) -> Iterator[tuple[str, Content]]:
             onward = os.path.relpath(
                 _package_folder(numbers[target], target), os.path.dirname(link)
             )
-            yield link, Content(os.fsencode(onward), _LINK)
+            yield link, Content(os.fsencode(onward), LINK)
 
 
 def _dependencies(place: str) -> dict[str, str]:
@@ -140,52 +140,10 @@ def _package_folder(number: int, place: str) -> str:
 
 def _files(place: str, number: int) -> Iterator[tuple[str, Content]]:
     for file in shipped_files(place):
-        if content := _content(f"{place}/{file}"):
-            if content.mode == _LINK:  # one that leaves the folder still leads where it did
+        if content := content_of(f"{place}/{file}"):
+            if content.mode == LINK:  # one that leaves the folder still leads where it did
                 target = os.path.realpath(f"{place}/{file}")
                 if is_inside(target, place):
                     target = os.path.relpath(target, os.path.dirname(f"{place}/{file}"))
-                content = Content(os.fsencode(target), _LINK)
+                content = Content(os.fsencode(target), LINK)
             yield f"{_package_folder(number, place)}/{file}", content
-
-
-def _content(path: str) -> Content | None:
-    """None for what is neither a file nor a link."""
-    mode = os.lstat(path).st_mode
-    if stat.S_ISLNK(mode):
-        return Content(os.fsencode(os.readlink(path)), _LINK)
-    if not stat.S_ISREG(mode):
-        return None
-    with open(path, "rb") as file:
-        return Content(file.read(), 0o700 if mode & stat.S_IXUSR else 0o600)
-
-
-def _kept_content(path: str) -> Content | None:
-    try:
-        return _content(path)
-    except OSError:
-        return None
-
-
-def _name_of(tree: Tree) -> str:
-    digest = sha256()
-    for file, (data, mode) in tree.items():
-        digest.update(b"%b\0%o %d\0" % (os.fsencode(file), mode, len(data)))
-        digest.update(data)
-    return digest.hexdigest()[:24]
-
-
-def _write(path: str, content: Content, top: str) -> list[str]:
-    """Returns what is to be flushed: the file, and its folders up to `top`."""
-    folders = [os.path.dirname(path)]
-    while folders[-1] != top:
-        folders.append(os.path.dirname(folders[-1]))
-    for folder in reversed(folders):
-        with suppress(FileExistsError):
-            os.mkdir(folder, 0o700)
-    if content.mode == _LINK:
-        remove_tree(path)
-        os.symlink(content.data, path)
-        return folders
-    write_file(path, content.data, content.mode)
-    return [path, *folders]

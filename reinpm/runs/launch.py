@@ -58,13 +58,31 @@ class Runnable:
         self, inputs: Mapping[str, object], answers: Mapping[str, object], hints: Hints = FLAG_HINTS
     ) -> Step:
         """The next step for the answers so far. A wrong input or answer gives an error step."""
+        step = self.reach(inputs, answers, hints)
+        if step.kind == "error":
+            return step
+        unpacked = self.unpacked(step.program_dir)
+        folder = unpacked or step.program_dir
+        ships_files = bool(unpacked) or self._ships_files(folder)
+        return step._replace(program_dir=folder, ships_files=ships_files, digest=self.digest)
+
+    def reach(
+        self, inputs: Mapping[str, object], answers: Mapping[str, object], hints: Hints
+    ) -> Step:
+        """As `step`, but for what that says of the program's files."""
         if self.entry.template:
             fault = not_an_entry(self.entry)
             return Failed(StepError(codes.ENTRY_INVALID, fault.message, fault.fix), answers)
-        step = stepper.step(self.entry, inputs, answers, hints, self.keys)
-        if step.kind == "error":
-            return step
-        return step._replace(ships_files=self._ships_files(step.program_dir), digest=self.digest)
+        return stepper.step(self.entry, inputs, answers, hints, self.keys)
+
+    def unpacked(self, folder: str | None) -> str | None:
+        """Where the files now lie that a bundle carries for the program of a folder, if any."""
+        for copy in self.examination.closure.copies:
+            if copy.carried and copy.folder == folder:
+                from reinpm.runs.unpacking import unpacked
+
+                return unpacked(copy)
+        return None
 
     def evaluate(self, values: Mapping[str, object]) -> "Evaluation":
         """Run the entry function alone, and follow no hand-off."""

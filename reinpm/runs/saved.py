@@ -80,7 +80,10 @@ class Runs:
         except (ReinError, OSError) as error:
             if must_save and run.state == "waiting":
                 raise _unwritable(error) from None
-            head = head._replace(programs=[each._replace(kept=None) for each in head.programs])
+            programs = [
+                each._replace(kept=runnable.unpacked(each.folder)) for each in head.programs
+            ]
+            head = head._replace(programs=programs)
             run = Run(run.id, Journal(head, run.moves), run.entry, store.folder, "")
             self._unsaved[run.id] = run
         return self._show(run.reply())

@@ -157,13 +157,13 @@ def test_why_gives_one_chain_for_each_program(diamond):
 
 def test_a_bundle_runs_with_nothing_installed(examples):
     made = examples.rein("bundle", "release", "-o", "all.rein").ok()
-    assert "changelog/scripts/commits.sh" in made.stderr
+    assert (made.stderr, "other files" in made.stdout) == ("", True)
     assert examples.env["REIN_SYSTEM_DIRS"] not in (examples.project / "all.rein").read_text()
     options = {"input": "yes\nyes\nbreaks\nno\nyes\n"}
     installed = examples.rein("run", "release", "--input=version=2", **options).ok().stdout
     examples.env["REIN_SYSTEM_DIRS"] = ""
     bundled = examples.rein("run", "all.rein", "--input=version=2", **options).ok().stdout
-    assert bundled == re.sub(r"program folder: .*\n", "", installed)
+    assert re.sub("folder: .*", "", bundled) == re.sub("folder: .*", "", installed)
 
 
 def test_a_text_that_looks_like_a_bundles_own_lines_survives(world):
@@ -177,7 +177,7 @@ def test_a_text_that_looks_like_a_bundles_own_lines_survives(world):
     [
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: text.replace('"changelog":1', '"changelog":9'), "damaged"),
-        (lambda text: text.replace("bundle 1", "bundle 99"), "upgrade rein"),
+        (lambda text: text.replace("bundle 2", "bundle 99"), "upgrade rein"),
         (lambda text: text.replace("@sign-off", "@flaky-test"), "is not bound"),
     ],
 )

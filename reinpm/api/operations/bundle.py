@@ -1,10 +1,10 @@
 """Put a program and its whole closure in one file."""
 
 import os
-from itertools import islice
 from typing import Annotated, NamedTuple
 
-from reinpm.analysis.bundles import MAX_BUNDLE_BYTES, is_bundle, write_bundle
+from reinpm.analysis.bundles import MAX_BUNDLE_BYTES, is_bundle, past_limit, write_bundle
+from reinpm.analysis.carrying import Cargo, cargo_of
 from reinpm.analysis.parses import BUNDLE_HEAD
 from reinpm.analysis.workspace import Workspace
 from reinpm.api.context import Context
@@ -17,13 +17,12 @@ from reinpm.runs.launch import launch
 from resolver.binding import Copy
 from scopes.catalog import Program
 
-_MOST_NAMED = 1000
-
 
 class Bundled(NamedTuple):
     file: str
     programs: int
-    left_out: list[str]  # the other files, each as `program/path`
+    carried: int  # how many files it holds beside the texts
+    left_out: list[str]  # those that it lacks, each as `program/path`
 
 
 @operation("changes")
@@ -35,27 +34,27 @@ def bundle(
 ) -> Bundled:
     """Write a program and all that it calls as one readable file, which runs by itself.
 
-    Only .rein files, schemas and the SKILL.md of skills go in; others, such as scripts, are named.
+    It carries the scripts and other files that `publish` would pack, and never a secret.
     """
     path = context.path(file)
     _check_destination(path)
 
-    def pack(workspace: Workspace, program: Program | Copy) -> tuple[str, Bundled]:
+    def pack(workspace: Workspace, program: Program | Copy) -> tuple[str, int, Cargo]:
         examination = launch(workspace, program).examination
-        copies = examination.closure.copies
-        others = (f"{copy.program.name}/{each}" for copy, each in examination.other_files())
-        left_out = sorted(set(islice(others, _MOST_NAMED)))
-        return write_bundle(examination), Bundled(os.path.expanduser(file), len(copies), left_out)
+        cargo = cargo_of(examination)
+        return write_bundle(examination, cargo.carried), len(examination.closure.copies), cargo
 
-    text, bundled = context.on(name, pack)
+    text, programs, cargo = context.on(name, pack)
     data = text.encode(errors="backslashreplace")
     if len(data) > MAX_BUNDLE_BYTES:
-        message = "the bundle would be over the limit of 64 MiB"
-        raise ReinError(codes.LIMIT_EXCEEDED, message, "install it instead")
+        raise past_limit(f"{MAX_BUNDLE_BYTES >> 20} MiB")
     write_output(path, data, lambda before: not before or BUNDLE_HEAD.encode() in before[:40])
-    if bundled.left_out:
-        context.reporter.notice(f"a bundle cannot carry these files: {listed(bundled.left_out)}")
-    return bundled
+    if cargo.secrets:
+        context.reporter.notice(f"left out, since they may hold secrets: {listed(cargo.secrets)}")
+    if cargo.left_out:
+        context.reporter.notice(f"left out, as no part of a release: {listed(cargo.left_out)}")
+    carried = sum(map(len, cargo.carried.values()))
+    return Bundled(os.path.expanduser(file), programs, carried, cargo.secrets + cargo.left_out)
 
 
 def _check_destination(path: str) -> None:

@@ -1,10 +1,11 @@
-"""Empty the cache of git sources."""
+"""Empty the cache of git sources and of bundles' files."""
 
 from typing import NamedTuple
 
 from reinpm.api.context import Context
 from reinpm.api.declaring import operation
 from reinpm.pnpm.clones import cache
+from reinpm.runs import unpacking
 
 
 class Cleaned(NamedTuple):
@@ -14,5 +15,5 @@ class Cleaned(NamedTuple):
 
 @operation("changes")
 def cache_clean(context: Context) -> Cleaned:
-    """Remove the commits that have been fetched from git. No installed program needs them."""
-    return Cleaned(cache.cache_folder(), cache.clean())
+    """Remove fetched commits, and files unpacked from bundles. No installed program needs them."""
+    return Cleaned(cache.cache_folder(), cache.clean() + unpacking.clean())

@@ -37,7 +37,7 @@ def start(
 
     try:
         runnable, snapshot = context.read(read)
-        first = runnable.step(inputs or {}, {}, Hints(context.hints.input))
+        first = runnable.reach(inputs or {}, {}, Hints(context.hints.input))
         if first.kind == "error":
             return RunStep(None, None, first)
         function = runnable.examination.start.name if entry else None

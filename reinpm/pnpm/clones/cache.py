@@ -5,13 +5,13 @@ One is made under another name and renamed when whole, so commands need no lock 
 
 import os
 import re
-import stat
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
+from reinpm.system.caches import cache_path, existing_caches, size_of, usable_cache
 from reinpm.system.files import remove_tree
 
 _CLONES = "git-v1"
@@ -21,15 +21,13 @@ _ABANDONED = 24 * 60 * 60  # the age in seconds at which no command can still be
 
 def cache_folder() -> str:
     """The folder of the clones, which need not exist."""
-    from platformdirs import user_cache_dir
-
-    return f"{user_cache_dir('rein')}/{_CLONES}"
+    return cache_path(_CLONES)
 
 
 def clean() -> int:
     """Remove every clone, and return the bytes that they held."""
     freed = 0
-    for folder in filter(_is_ours, (cache_folder(), _spare_folder())):
+    for folder in existing_caches(_CLONES):
         for path in (f"{folder}/{name}" for name in os.listdir(folder) if not _is_in_use(name)):
             freed += size_of(path)
             discard(path)
@@ -44,22 +42,11 @@ def discard(path: str) -> None:
     remove_tree(doomed)
 
 
-def size_of(folder: str) -> int:
-    total = 0
-    for at, _, files in os.walk(folder):
-        for file in files:
-            with suppress(OSError):
-                total += os.lstat(f"{at}/{file}").st_size
-    return total
-
-
 class Cache:
     """The user's cache or, where that cannot be written, a folder of theirs among the temporary."""
 
     def __init__(self) -> None:
-        usable = (folder for folder in (cache_folder, _spare_folder) if _made(folder()))
-        chosen = next(usable, None)
-        self.folder = chosen() if chosen else tempfile.mkdtemp(prefix="rein-")
+        self.folder = usable_cache(_CLONES)
 
     def path(self, repository: str, commit: str) -> str:
         # A commit counts only for the repository that served it.
@@ -74,7 +61,7 @@ class Cache:
     def new_clone(self) -> Iterator[str]:
         """An empty bare repository, to fetch into and then `keep`."""
         self._sweep()
-        _made(self.folder)
+        os.makedirs(self.folder, mode=0o700, exist_ok=True)
         path = tempfile.mkdtemp(prefix=f"{_PARTIAL}{os.getpid()}-", dir=self.folder)
         try:
             # `git init` would follow the user's template and choice of formats.
@@ -120,22 +107,3 @@ def _is_in_use(name: str) -> bool:
 
 def _prefix(repository: str) -> str:
     return f"{sha256(os.fsencode(repository)).hexdigest()[:24]}-"
-
-
-def _spare_folder() -> str:
-    return f"{tempfile.gettempdir()}/rein-{_CLONES}-{os.geteuid()}"
-
-
-def _made(folder: str) -> bool:
-    with suppress(OSError):
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-    return _is_ours(folder) and os.access(folder, os.W_OK | os.R_OK | os.X_OK)
-
-
-def _is_ours(folder: str) -> bool:
-    """What lies in it gets installed, so it is no link, and no one else's."""
-    try:
-        status = os.lstat(folder)
-    except OSError:
-        return False
-    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid()

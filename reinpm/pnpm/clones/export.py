@@ -3,25 +3,20 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, check_package_size, too_large
 from reinpm.base.text import names
 from reinpm.pnpm.clones.programs import GitProgram
-from reinpm.pnpm.clones.tree import LINK, SUBMODULE, Entry, Tree, is_safe_path
+from reinpm.pnpm.clones.tree import LINK, SUBMODULE, Entry, Tree
+from reinpm.system.packing import is_safe_path, packed_paths
 from scopes.walks import reachable
 
 _MOST_PATHS = 1_000_000  # links to folders can multiply them
 
 _LFS = b"version https://git-lfs.github.com/spec/v1\n"
-# As npm packs a folder.
-_ALWAYS = r"(?i)/(package\.json|rein\.json|(readme|licen[cs]e|copying)(\.[^/]*)?)"
-_NEVER = (
-    r".*/node_modules/.*|.*/\.(npmrc|npmignore|gitignore|DS_Store)"
-    r"|/(pnpm-lock\.yaml|package-lock\.json|yarn\.lock)"
-)
 
 
 class Contents(NamedTuple):
@@ -54,10 +49,13 @@ def _export(found: GitProgram, target: str, notice: Callable[[str], None]) -> No
         pointers = (p for p, entry in entries.items() if tree.content(entry).startswith(_LFS))
         lacking.update(dict.fromkeys(pointers, "kept in Git LFS"))
 
+    def read(path: str) -> bytes:
+        return tree.content(files[path]) if path in files and files[path].size < 1 << 20 else b""
+
     entry = f"/{manifest.entry}"
     wanted = everything = {*files, *links, *lacking}
     if manifest.kind == "flow":
-        wanted = _packed(tree, files, everything, found.package) | (everything & {entry})
+        wanted = packed_paths(everything, found.package, read) | (everything & {entry})
     load(wanted)
     named = set()
     if lacking or wanted != everything:
@@ -106,40 +104,6 @@ def _contents(tree: Tree, root: str, shown: str) -> Contents:
             else:
                 waiting.append((real, path, (*around, real)))
     return contents
-
-
-def _packed(
-    tree: Tree, files: Mapping[str, Entry], paths: set[str], package: Mapping[str, Any]
-) -> set[str]:
-    """What `files` in a flow's manifest takes in, or else its ignore file leaves."""
-    listed = package.get("files")
-    ignore_file = files.get("/.npmignore") or files.get("/.gitignore")
-    kept = {path for path in paths if not re.fullmatch(_NEVER, path, re.DOTALL)}
-    if isinstance(listed, list):
-        patterns = [re.sub(r"^(!?)\./", r"\1/", each) for each in listed if isinstance(each, str)]
-        patterns = [
-            re.sub(r"/\*$", "/**", "*" if each in (".", "/") else each) for each in patterns
-        ]
-        kept = _matching(patterns, kept)
-    elif ignore_file and ignore_file.size < 1 << 20:
-        kept -= _matching(
-            tree.content(ignore_file).decode("utf-8-sig", "replace").splitlines(), kept
-        )
-    return kept | {path for path in paths if re.fullmatch(_ALWAYS, path)}
-
-
-def _matching(patterns: list[str], paths: set[str]) -> set[str]:
-    from pathspec import GitIgnoreSpec
-
-    def is_valid(pattern: str) -> bool:
-        try:
-            GitIgnoreSpec.from_lines([pattern])
-        except (ValueError, re.error):
-            return False
-        return True
-
-    spec = GitIgnoreSpec.from_lines(filter(is_valid, patterns))
-    return {path for path in paths if spec.match_file(path[1:])}
 
 
 def _named(tree: Tree, files: Mapping[str, Entry], texts: list[str], paths: set[str]) -> set[str]:

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 from reinpm.base import codes
 from reinpm.base.errors import listed
 from reinpm.base.reporter import Reporter
-from reinpm.pnpm.clones.cache import Cache, size_of
+from reinpm.pnpm.clones.cache import Cache
 from reinpm.pnpm.clones.tree import Tree
 from reinpm.pnpm.failures import NOT_IN_STORE, PnpmFailure, explain
+from reinpm.system.caches import size_of
 from reinpm.system.git import Unattended
 from reinpm.system.process import Finished
 from resolver.addresses import GitSource, is_commit

@@ -13,6 +13,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.clones.cache import discard
 from reinpm.system.git import Unattended
+from reinpm.system.packing import is_safe_path
 from scopes.manifest import MANIFEST_FILES
 from scopes.skill import OFFERED_RECORD, SKILL_FILE
 
@@ -163,11 +164,6 @@ class Tree:
             if sha1(b"blob %s\0%s" % (size, contents[id]), usedforsecurity=False).hexdigest() != id:
                 return None
         return contents
-
-
-def is_safe_path(path: str) -> bool:
-    """Whether git itself would check a path out."""
-    return not {"", ".", "..", ".git"}.intersection(path.lower().split("/")[1:])
 
 
 def _tells_a_program(path: str) -> bool:

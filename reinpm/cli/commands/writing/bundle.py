@@ -8,4 +8,5 @@ from reinpm.cli.declared import prints
 
 @prints(bundle, "rein bundle release -o release.rein", "rein run release.rein")
 def command(bundled: Bundled) -> None:
-    output.say(f"bundled {counted(bundled.programs, 'program')} into {bundled.file}")
+    files = f" and {counted(bundled.carried, 'other file')}" if bundled.carried else ""
+    output.say(f"bundled {counted(bundled.programs, 'program')}{files} into {bundled.file}")

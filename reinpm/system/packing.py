@@ -1,0 +1,103 @@
+"""Which of a package's files a release holds, as npm decides it, and which of them are secrets.
+
+A folder on disk and a commit are judged alike. Paths are from the package's root: `/scripts/go.sh`.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+_IGNORE_FILES = (".npmignore", ".gitignore")  # of one folder, only the first that it has counts
+_ALWAYS = r"(?is)/(package\.json|rein\.json|(readme|licen[cs]e|copying)(\.[^/]*[^/~$])?)"
+_NEVER = (
+    r"(?s).*/(node_modules|\.svn|\.hg|CVS|__pycache__)/.*"
+    r"|.*/(\.npmrc|\.npmignore|\.gitignore|\.DS_Store|npm-debug\.log)"
+    r"|.*/(\._[^/]*|\.[^/]*\.swp|[^/]*\.orig)"
+    r"|/(pnpm-lock\.yaml|package-lock\.json|yarn\.lock|bun\.lockb)"
+)
+_SECRET_NAME = (
+    r"(?is).*/(\.env(?!\.(example|sample|template)$)(\..*)?|\.envrc"
+    r"|\.netrc|\.npmrc|\.pypirc|\.git-credentials|\.aws/credentials|id_(rsa|dsa|ecdsa|ed25519))"
+)
+# With the start of its body, which a text that only speaks of keys lacks. In JSON, `\n` is spelled.
+_PRIVATE_KEY = rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\[nr])+([\w+/]{60}|Proc-Type:)"
+
+
+def packed_paths(
+    paths: set[str], package: Mapping[str, Any], read: Callable[[str], bytes]
+) -> set[str]:
+    """What `files` in the manifest takes in, less what ignore files name; `read` gives those."""
+    kept = {path for path in paths if not re.fullmatch(_NEVER, path)}
+    rules: dict[str, list[str]] = {}
+    for name in reversed(_IGNORE_FILES):
+        for path in (path for path in paths if path.endswith(f"/{name}")):
+            rules[path.removesuffix(name)] = lines_of(read(path))
+    named = _named_by_manifest(package) & kept
+    if isinstance(listed := package.get("files"), list):
+        patterns = [_as_pattern(each) for each in listed if isinstance(each, str)]
+        kept = matching(patterns, kept)
+        named |= kept & {*patterns}
+        rules.pop("/", None)
+    kept -= ignored(rules, kept)
+    return kept | named | {path for path in paths if re.fullmatch(_ALWAYS, path)}
+
+
+def ignored(rules: Mapping[str, list[str]], paths: set[str]) -> set[str]:
+    """The paths that ignore files name. `rules` has their lines by folder, such as `/scripts/`."""
+    patterns = [_from_root(folder, line) for folder in sorted(rules) for line in rules[folder]]
+    return matching(patterns, paths) if patterns else set()
+
+
+def matching(patterns: Iterable[str], paths: set[str]) -> set[str]:
+    from pathspec import GitIgnoreSpec
+
+    def is_valid(pattern: str) -> bool:
+        try:
+            GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error):
+            return False
+        return True
+
+    spec = GitIgnoreSpec.from_lines(filter(is_valid, patterns))
+    return {path for path in paths if spec.match_file(path[1:])}
+
+
+def lines_of(ignore_file: bytes) -> list[str]:
+    return ignore_file.decode("utf-8-sig", "replace").splitlines()
+
+
+def is_secret(path: str, data: bytes) -> bool:
+    """Whether a file is a place for secrets by its name, or holds a private key."""
+    return bool(re.fullmatch(_SECRET_NAME, path) or re.search(_PRIVATE_KEY, data))
+
+
+def is_safe_path(path: str) -> bool:
+    """Whether git itself would check a path out."""
+    return "\0" not in path and {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")[1:])
+
+
+def _named_by_manifest(package: Mapping[str, Any]) -> set[str]:
+    commands = package.get("bin")
+    named = [
+        package.get("main"),
+        *(commands.values() if isinstance(commands, dict) else [commands]),
+    ]
+    return {os.path.normpath(f"/{each}") for each in named if isinstance(each, str)}
+
+
+def _as_pattern(entry: str) -> str:
+    """An entry of `files`, as an ignore file would spell it. What it takes in is from the root."""
+    if entry.startswith("!"):
+        return re.sub(r"^!\./", "!/", entry)
+    path = re.sub(r"^(\./|/|\.$)", "", entry) or "*"
+    return re.sub(r"/\*$", "/**", f"/{path}")
+
+
+def _from_root(folder: str, line: str) -> str:
+    """A line of the ignore file in `folder`, as that of the root would spell it."""
+    if folder == "/" or line.startswith("#") or not line.strip():
+        return line
+    negation, pattern = ("!", line[1:]) if line.startswith("!") else ("", line)
+    depth = "" if "/" in pattern.rstrip(" /") else "**/"
+    return negation + re.sub(r"[][*?\\]", r"\\\g<0>", folder) + depth + pattern.lstrip("/")

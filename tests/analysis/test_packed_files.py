@@ -1,0 +1,87 @@
+"""Which files leave an author's machine."""
+
+import subprocess
+import tarfile
+
+import pytest
+
+from reinpm.analysis.packed_files import packed_files, secrets_in
+from scopes.catalog import program_at
+from tests.world import program, write
+
+MANY = """README.md LICENSE CHANGELOG.md notes.txt a.log keep.log cli.js .eslintrc .npmrc .DS_Store
+    main.rein.orig ._main.rein .main.rein.swp npm-debug.log pnpm-lock.yaml package-lock.json
+    yarn.lock node_modules/x/index.js .hg/store scripts/go.sh scripts/b.log scripts/local.json
+    scripts/.npmrc scripts/deep/local.json scripts/deep/c.md docs/a.md docs/b.txt build/out.js
+    größe/ü.md"""
+KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\n" + "A" * 70 + "\n"
+
+
+def package(manifest):
+    return {"package.json": {"name": "p", "version": "1.0.0", **manifest}}
+
+
+def packed(folder):
+    return list(packed_files(program_at(str(folder))))
+
+
+@pytest.mark.pnpm
+@pytest.mark.parametrize(
+    ("manifest", "ignoring"),
+    [
+        ({}, {}),
+        ({}, {".gitignore": "*.log\n!keep.log\nbuild/\n/notes.txt\n"}),
+        ({}, {".gitignore": "*.log\r\n", ".npmignore": "docs\r\nREADME.md\r\n"}),
+        ({}, {"scripts/.gitignore": "local.json\n", "docs/.npmignore": "/b.txt\n"}),
+        ({}, {".gitignore": "*.log\n", "scripts/.npmignore": "!b.log\n/local.json\ndeep/*.md\n"}),
+        ({"files": ["m*.rein", "*.md", "scripts", "!*.log"]}, {".gitignore": "scripts\n"}),
+        ({"files": ["main.rein", "scripts/"]}, {"scripts/.gitignore": "local.json\n"}),
+        ({"files": ["main.rein", "./docs/*", "!docs/b.txt", "scripts/**/*.json"]}, {}),
+        ({"files": ["main.rein"], "bin": {"go": "./scripts/go.sh"}, "main": "cli.js"}, {}),
+        ({"files": ["main.rein", "local.json", "deep"]}, {}),
+    ],
+)
+def test_a_folder_is_packed_as_pnpm_packs_it(world, manifest, ignoring):
+    files = dict.fromkeys(MANY.split(), "x") | ignoring
+    folder = world.write("p", program("p", files=files) | package(manifest))
+    command = [world.env["REIN_PNPM"], "pack", f"--pack-destination={world.root}"]
+    subprocess.run(command, cwd=folder, env=world.env, check=True, capture_output=True)
+    with tarfile.open(world.root / "p-1.0.0.tgz") as tarball:
+        assert packed(folder) == sorted(name.partition("/")[2] for name in tarball.getnames())
+
+
+@pytest.mark.parametrize(
+    ("ignored", "manifest", "is_packed"),
+    [
+        ("token.json", {}, False),
+        ("/rein/p/token.json", {}, False),
+        ("token.json", {"files": ["token.json"]}, True),
+        ("rein/", {}, True),
+    ],
+)
+def test_what_the_repository_ignores_stays_behind(tmp_path, ignored, manifest, is_packed):
+    write(tmp_path, {".git/HEAD": "", ".gitignore": ignored})
+    folder = write(
+        tmp_path / "rein/p", program("p", files={"token.json": "{}"}) | package(manifest)
+    )
+    assert packed(folder) == ["main.rein", "package.json", *["token.json"][:is_packed]]
+
+
+def test_a_link_gives_only_what_is_packed_anyway(tmp_path):
+    files = {"lib/a.sh": "a", "local.txt": "mine", ".gitignore": "local.txt"}
+    folder = write(tmp_path / "p", program("p", files=files))
+    write(tmp_path, {"outside.txt": "mine"})
+    links = {"a": "lib/a.sh", "bin": "lib", "b": "local.txt", "c": "../outside.txt", "d": "gone"}
+    for link, target in (links | {"up": "..", "loop": "loop"}).items():
+        (folder / link).symlink_to(target)
+    assert packed(folder) == ["a", "bin/a.sh", "lib/a.sh", "main.rein", "package.json"]
+
+
+def test_a_secret_is_known_by_its_name_or_its_content(tmp_path):
+    secret = dict.fromkeys([".env", "a/.env.local", ".netrc", "a/id_rsa", ".aws/credentials"], "x")
+    secret |= {"deploy.pem": KEY, "account.json": {"private_key": KEY}}
+    secret |= {"package.json": {"dependencies": {"a": "git+https://me:token@git.acme.test/a"}}}
+    plain = {".env.example": "A=", "id_rsa.pub": "x", "keys.md": KEY.replace("A" * 70, "...")}
+    write(tmp_path, secret | plain)
+    (tmp_path / "settings").symlink_to(".env")
+    assert secrets_in(str(tmp_path), [*secret, *plain, "settings"]) == [*secret, "settings"]
