@@ -34,15 +34,21 @@ class Runnable:
 
     @cached_property
     def digest(self) -> str:
-        """Changes with any text of the closure, and not with its place, source or version."""
+        """Of the closure's texts and where their references lead, not of places or versions."""
         from hashlib import sha256
 
-        closure, parses = self.examination.closure, self.examination.gate.parses
-        numbers = {copy: number for number, copy in enumerate(closure.copies)}
+        closure, gate = self.examination.closure, self.examination.gate
+        copies = {copy: number for number, copy in enumerate(closure.copies)}
+        functions = {function: number for number, function in enumerate(closure.functions)}
         texts = [
-            (numbers[function.copy], function.name, "\n".join(parsed.lines.each))
-            for function in closure.functions
-            if (parsed := parses.parsed(function))
+            (
+                copies[function.copy],
+                function.name,
+                "\n".join(parsed.lines.each).rstrip("\n"),  # a bundle adds blank lines
+                [functions[hop.target] for hop in gate.walker.hops(function) if hop.target],
+            )
+            for function in functions
+            if (parsed := gate.parses.parsed(function))
         ]
         return sha256(json.dumps(texts).encode()).hexdigest()[:16]
 

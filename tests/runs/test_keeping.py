@@ -10,7 +10,7 @@ from reinpm import api
 from tests.world import program
 from tests.world.in_process import function
 from tests.world.mcp_client import hosted
-from tests.world.samples import LOOP
+from tests.world.samples import DEPLOY, LOOP, VERSION
 
 
 def scripted(version, **manifest):
@@ -87,3 +87,24 @@ def test_a_kept_script_finds_its_packages_and_an_edit_of_it_reaches_no_new_run(h
     assert api.start(here, "fix").step.program_dir == str(kept)
     world.rein("uninstall", "fix").ok()
     assert subprocess.check_output(["node", kept / "go.js"], text=True) == "kept\n"
+
+
+def test_a_digest_is_the_same_wherever_the_texts_lie(here, world):
+    world.write(world.scope, {"deploy/main.rein": DEPLOY.rstrip().replace("\n", "\r\n")})
+    world.rein("bundle", "ship", "-o", "ship.rein").ok()
+    digests = {api.step(here, name, inputs=VERSION).digest for name in ("ship", "./ship.rein")}
+    world.write(world.user_scope, {"deploy/main.rein": DEPLOY})
+    shutil.rmtree(world.scope / "deploy")
+    assert digests == {api.step(here, "ship", inputs=VERSION).digest}
+
+
+def test_a_digest_changes_when_a_name_leads_to_another_of_the_same_texts(here, world):
+    body = "if (safe) { return @tools/keep; }\nif (old) { return @tools/drop; }\nreturn @tools;"
+    asks = "interface Asks {\n/** Safe? */ safe: boolean\n/** Old? */ old: boolean\n}\n"
+    files = {"pick/main.rein": function(body, "{ safe, old }: Asks", head=asks)}
+    for name in "keep", "drop":
+        files[f"tools/{name}.rein"] = function(f"return `{name} it.`;", name=name)
+    world.write(world.scope, files | {"tools/rein.json": {"entry": "keep.rein"}})
+    digest = api.step(here, "pick").digest
+    world.write(world.scope, {"tools/rein.json": {"entry": "drop.rein"}})
+    assert api.step(here, "pick", expect=digest).error.code == "program-changed"
