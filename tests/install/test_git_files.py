@@ -1,10 +1,11 @@
 """A program's folder arrives from git whole, whatever the user's git or the repository says."""
 
 import os
+import shutil
 
 import pytest
 
-from tests.world import program, skill, write
+from tests.world import program, skill, tools, write
 
 SCRIPT = "#!/bin/sh\necho $Id$\r\n"
 
@@ -129,13 +130,31 @@ def test_a_link_that_cannot_arrive_is_named(world, target):
 
 
 def test_a_submodule_or_a_large_file_that_a_text_needs_is_named(world):
-    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:" + "0" * 64 + "\nsize 9\n"
     world.repository("flows/triage/vendor", {"go.sh": SCRIPT})
     source = world.repository("flows", triage("Run vendor/go.sh.", files={"a.pdf": pointer}))
 
     world.rein("install", f"{source}#path:/triage").refused("needs vendor", "a submodule")
     world.repository("flows", triage("Read a.pdf."))
-    world.rein("install", f"{source}#path:/triage").refused("needs a.pdf", "Git LFS")
+    (world.write("bin", {}) / "git").symlink_to(shutil.which("git"))
+    no_lfs = {"PATH": world.root / "bin"}
+    world.rein("install", f"{source}#path:/triage", env=no_lfs).refused("needs a.pdf", "Git LFS")
+
+
+def test_a_large_file_arrives_where_the_user_has_git_lfs_and_is_cached(world):
+    world.env["PATH"] += f":{tools.git_lfs().parent}"
+    world.git("home", "lfs", "install", "--skip-repo")
+    large = {".gitattributes": "*.pdf filter=lfs -text\n", "other/b.pdf": "not wanted"}
+    source = world.repository("flows", triage("Hi.", files={"a, [1].pdf": "large"}) | large)
+    assert "git-lfs" in world.git("sources/flows", "show", "HEAD:triage/a, [1].pdf")
+
+    world.rein("install", f"{source}#path:/triage").ok()
+    shutil.rmtree(world.root / "sources/flows")
+    clone = world.clone()
+    world.rein("install", cwd=clone).ok()
+
+    assert (clone / "rein/npm/node_modules/triage/a, [1].pdf").read_text() == "large"
+    assert b"not wanted" not in world.snapshot(world.home / ".cache/rein").values()
 
 
 @pytest.mark.parametrize("by", ["files", ".npmignore"])

@@ -16,8 +16,6 @@ from scopes.walks import reachable
 
 _MOST_PATHS = 1_000_000  # links to folders can multiply them
 
-_LFS = b"version https://git-lfs.github.com/spec/v1\n"
-
 
 class Contents(NamedTuple):
     """What a folder holds, by paths in it such as `/scripts/go.sh`."""
@@ -46,8 +44,15 @@ def _export(found: GitProgram, target: str, notice: Callable[[str], None]) -> No
         entries = {path: files[path] for path in paths & files.keys()}
         check_package_size(shown, len(paths), sum(entry.size for entry in entries.values()))
         tree.load(entries.values())
-        pointers = (p for p, entry in entries.items() if tree.content(entry).startswith(_LFS))
-        lacking.update(dict.fromkeys(pointers, "kept in Git LFS"))
+        pointers = {e: large for e in entries.values() if (large := tree.pointed_to(e))}
+        sizes = (pointers.get(entry, entry).size for entry in entries.values())
+        check_package_size(shown, len(paths), sum(sizes))
+        loaded = tree.load_large(pointers)
+        for path, entry in entries.items():
+            if entry in loaded:
+                files[path] = pointers[entry]
+            elif entry in pointers:
+                lacking[path] = "only a pointer unless you install Git LFS"
 
     def read(path: str) -> bytes:
         return tree.content(files[path]) if path in files and files[path].size < 1 << 20 else b""

@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from reinpm.base import codes
@@ -15,6 +15,7 @@ from reinpm.pnpm.clones.cache import Cache
 from reinpm.pnpm.clones.tree import Tree
 from reinpm.pnpm.failures import NOT_IN_STORE, PnpmFailure, explain
 from reinpm.system.caches import size_of
+from reinpm.system.files import remove_tree
 from reinpm.system.git import Unattended
 from reinpm.system.process import Finished
 from resolver.addresses import GitSource, is_commit
@@ -80,7 +81,14 @@ class Clones:
             clone = self._cache.path(source.repository, wanted)
             if not os.path.isdir(clone):
                 fetch()
-            return Tree(self._git, clone, wanted, _shown(source), fetch)
+            return Tree(
+                self._git,
+                clone,
+                wanted,
+                _shown(source),
+                fetch,
+                partial(self._fetch_large, source, wanted),
+            )
 
         return self.once(("tree", source.repository, wanted), opened)
 
@@ -171,6 +179,21 @@ class Clones:
             commit = found.decode().strip()
             self._cache.keep(clone, source.repository, commit)
             return commit
+
+    def _fetch_large(self, source: GitSource, commit: str, paths: Sequence[str]) -> None:
+        """Fetch files that Git LFS keeps into the commit's clone, if the user has that tool."""
+        if self._git.read(["lfs", "version"]) is None:
+            return
+        clone = self._cache.path(source.repository, commit)
+        settings = ["core.bare=true", "lfs.storage=lfs", f"remote.origin.url={source.url}"]
+        patterns = ",".join(re.sub(r"[^\w/.-]", "*", path) for path in paths)
+        args = [f"--git-dir={clone}", *(word for each in settings for word in ("-c", each))]
+        args += ["lfs", "fetch", f"--include={patterns}", "--exclude=", "origin", commit]
+        with self._watching(source, clone) as has_grown:
+            done = self._ask(source, args, has_grown)
+        remove_tree(f"{clone}/lfs/logs")  # they hold the environment, and so any credential
+        if done.code != 0:
+            raise _failure(source, done)
 
     def _ask(
         self, source: GitSource, args: Sequence[str], is_at_work: Callable[[], bool] = lambda: False

@@ -1,16 +1,18 @@
 """Read the files of one commit straight from its clone, so that no setting can convert them."""
 
 import os
+import re
 import tempfile
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from hashlib import sha1
+from hashlib import sha1, sha256
 from typing import NamedTuple, TypeVar
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.base.limits import check_package_size
 from reinpm.pnpm.clones.cache import discard
 from reinpm.system.git import Unattended
 from reinpm.system.packing import is_safe_path
@@ -22,6 +24,9 @@ T = TypeVar("T")
 LINK, SUBMODULE, RUNNABLE = "120000", "160000", "100755"
 
 _LONGEST_LISTING = 256 << 20
+_POINTER = re.compile(
+    rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d{1,18})\n"
+)
 _MOST_REFETCHES = 2
 _LONGEST_LINK = 4096
 _MOST_LINKS_IN_A_PATH = 40
@@ -35,13 +40,23 @@ class Entry(NamedTuple):
 
 
 class Tree:
-    """The files of a commit, by paths such as `/a/b`. `fetch` puts its clone in place again."""
+    """The files of a commit, by paths such as `/a/b`.
+
+    `fetch` puts its clone in place again, and `fetch_large` adds some files from Git LFS to that.
+    """
 
     def __init__(
-        self, git: Unattended, clone: str, commit: str, shown: str, fetch: Callable[[], None]
+        self,
+        git: Unattended,
+        clone: str,
+        commit: str,
+        shown: str,
+        fetch: Callable[[], None],
+        fetch_large: Callable[[Sequence[str]], None],
     ) -> None:
         self.commit, self.shown = commit, shown
         self._git, self._clone, self._fetch = git, clone, fetch
+        self._fetch_large = fetch_large
         self._contents: dict[str, bytes] = {}
 
     @cached_property
@@ -64,6 +79,17 @@ class Tree:
         if entry.id not in self._contents:
             self.load([entry])
         return self._contents[entry.id]
+
+    def pointed_to(self, entry: Entry) -> Entry | None:
+        """The file in Git LFS for which a file of the commit stands, if it is such a pointer."""
+        pointer = _POINTER.fullmatch(self.content(entry))
+        return Entry(entry.mode, pointer[1].decode(), int(pointer[2])) if pointer else None
+
+    def load_large(self, pointers: Mapping[Entry, Entry]) -> set[Entry]:
+        """Load the files that some pointers stand for. Gives the pointers of those that came."""
+        if waiting := {each for each, large in pointers.items() if not self._has_large(large)}:
+            self._fetch_large([path for path, entry in self.entries.items() if entry in waiting])
+        return {each for each, large in pointers.items() if self._has_large(large)}
 
     def real(self, path: str) -> str | None:
         """A path with its links followed; None if it leads out of the repository or to nothing."""
@@ -92,6 +118,7 @@ class Tree:
                     entry = self.entries.get(self.real(path) or "")
                     if entry and entry.mode != SUBMODULE and entry.size <= _LARGEST_OUTLINED:
                         files[folder + path.removeprefix(real)] = entry
+        check_package_size(self.shown, 0, sum(entry.size for entry in files.values()))
         self.load(files.values())
         with tempfile.TemporaryDirectory(prefix="rein-") as root:
             self.write({path: files[path] for path in filter(is_safe_path, files)}, root)
@@ -118,6 +145,16 @@ class Tree:
         self.load(short.values())
         targets = {path: os.fsdecode(self.content(entry)) for path, entry in short.items()}
         return dict.fromkeys(links, "/") | targets
+
+    def _has_large(self, entry: Entry) -> bool:
+        path = f"{self._clone}/lfs/objects/{entry.id[:2]}/{entry.id[2:4]}/{entry.id}"
+        if entry.id not in self._contents:
+            with suppress(FileNotFoundError), open(path, "rb") as file:
+                if sha256(content := file.read(entry.size)).hexdigest() == entry.id:
+                    self._contents[entry.id] = content
+                else:
+                    os.unlink(path)
+        return entry.id in self._contents
 
     def _mending(self, read: Callable[[], T | None]) -> T:
         """What is read from the clone, which is fetched again if it is damaged or has gone."""
