@@ -117,7 +117,9 @@ def search_npm(pnpm: Pnpm, words: Sequence[str]) -> Found:
 def run_apart(pnpm: Pnpm, args: Sequence[str], failed: str) -> str:
     """Run a subcommand that needs no project, in a folder where it can touch none."""
     with tempfile.TemporaryDirectory(prefix="rein-") as folder:
-        return pnpm.run(folder, args, failed)
+        # npm, to which pnpm 10 hands over, would answer from its cache if the registry is down.
+        empty = dict.fromkeys(("npm_config_cache", "NPM_CONFIG_CACHE"), f"{folder}/cache")
+        return pnpm.run(folder, args, failed, {**empty, "npm_config_update_notifier": "false"})
 
 
 def _ask(pnpm: Pnpm, args: Sequence[str], failed: str, kind: type | UnionType) -> Any:

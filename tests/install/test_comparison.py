@@ -50,6 +50,33 @@ def test_a_registry_that_fails_is_never_taken_for_up_to_date(world, server, held
             assert world.rein(*command, "--json").refused("top").json["code"] == code
 
 
+def test_no_cache_answers_for_a_registry_that_has_gone_down(either, server):
+    either.use(server)
+    server.publish(program("lint"))
+    either.rein("install", "lint").ok()
+    either.rein("update").ok()
+    server.close()
+
+    either.rein("update").refused("cannot be reached")
+
+
+def test_a_peer_and_its_caller_move_together(world, server):
+    def caller(version):
+        return program("top", version, calls="dep", peerDependencies={"dep": "^1"})
+
+    world.use(server)
+    server.publish(program("dep"))
+    server.publish(caller("1.0.0"))
+    world.rein("install", "top", "dep").ok()
+    server.publish(program("dep", "1.1.0"))
+    server.publish(caller("1.1.0"))
+
+    assert world.rein("update", "top").ok().stdout == "top 1.0.0 → 1.1.0\n"
+    assert rows(world) == {"dep": ("1.0.0", "1.1.0", "1.1.0")}
+    assert world.rein("update").ok().stdout == "dep 1.0.0 → 1.1.0\n"
+    assert world.says("top") == "dep 1.1.0"
+
+
 def test_a_prerelease_ahead_of_latest_stays(either, server):
     either.use(server)
     server.publish(program("lint", "1.4.0"))
