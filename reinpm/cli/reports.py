@@ -30,6 +30,10 @@ def print_report(report: Report) -> None:
         if fault.rule is PROGRAM_MISSING and finding.chain:
             print(f"  needed by: {one_line(chain_of(finding))}")
         print(f"  {styled('fix:', fg='cyan')} {one_line(fault.fix)}" + "\n" * on_terminal)
+    print_verdict(report)
+
+
+def print_verdict(report: Report) -> None:
     levels = [finding.level for finding in report.findings]
     counts = [
         counted(levels.count(level), _LABELS[level][0]) for level in _LABELS if level in levels

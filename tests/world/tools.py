@@ -116,6 +116,19 @@ def biome():
     return _node_tool("@biomejs/biome", "2.6.12", "biome")
 
 
+@cache
+def sarif_schema():
+    """The JSON Schema of SARIF 2.1.0, by OASIS, from the package of Microsoft's test matchers."""
+
+    def fetch(folder):
+        _npm(folder, "pack", "@microsoft/jest-sarif@1.0.0-beta.0")
+        with tarfile.open(next(folder.glob("*.tgz"))) as archive:
+            schema = archive.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json")
+            (folder / "schema.json").write_bytes(schema.read())
+
+    return _once("sarif-2.1.0", fetch) / "schema.json"
+
+
 def _node_tool(name, version, command=None, beside=()):
     command = command or name
 

@@ -1,21 +1,36 @@
 """Check a program and all that it calls, and fix what can be fixed."""
 
 import sys
+from functools import partial
+
+import click
 
 from reinpm.analysis.checking import Report
 from reinpm.api.operations.check import check
-from reinpm.base.errors import counted
+from reinpm.base.errors import ReinError, WrongUsage, counted
+from reinpm.base.reporter import Reporter
 from reinpm.cli import output
 from reinpm.cli.declared import Call, drives
 from reinpm.cli.reports import print_report
 
 
 @drives(check, "rein check", "rein check --fix", "rein check --all --strict")
-def command(call: Call[Report], as_json: bool) -> int:
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "github", "sarif"]),
+    default="text",
+    help="For CI: annotations in GitHub Actions, or a SARIF 2.1.0 log.",
+)
+def command(call: Call[Report], as_json: bool, form: str) -> int:
     """With no PROGRAM, it is the one here. Fetched programs are never fixed.
 
     The exit code is 1 if it does not pass, or if --diff has anything to show.
     """
+    if form != "text":
+        if as_json or call.given["diff"]:
+            raise WrongUsage(f"`--format {form}` goes with neither `--json` nor `--diff`")
+        return _for_github(call) if form == "github" else _as_sarif(call)
     report = call(edits=as_json or sys.stdout.isatty())
     diff = report.fixed.diff if report.fixed else None
     if as_json:
@@ -28,6 +43,28 @@ def command(call: Call[Report], as_json: bool) -> int:
         print_report(report)
         _offer_fixes(report)
     return int(bool(diff) or not report.passed)
+
+
+def _for_github(call: Call[Report]) -> int:
+    """Notices and errors are commands too: the runner would obey what a plain line quotes."""
+    from reinpm.cli.ci_formats import print_annotations, print_command
+
+    call.context.reporter = Reporter(notice=partial(print_command, "notice"))
+    try:
+        report = call(edits=False)
+    except ReinError as error:
+        print_command("error", str(error), title=error.code)
+        return 2 if isinstance(error, WrongUsage) else 1
+    print_annotations(report, call.context.cwd)
+    return int(not report.passed)
+
+
+def _as_sarif(call: Call[Report]) -> int:
+    from reinpm.cli.ci_formats import print_sarif
+
+    report = call(edits=False)
+    print_sarif(report, call.context.cwd)
+    return int(not report.passed)
 
 
 def _offer_fixes(report: Report) -> None:
