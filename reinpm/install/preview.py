@@ -1,12 +1,14 @@
-"""Look at a source as it would be installed, in a folder that is thrown away."""
+"""Look at sources as they would be installed, in a folder that is thrown away."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
+from reinpm.base.errors import ReinError
 from reinpm.install.layout import links_in, routes_in, slot_of
 from reinpm.install.packages import admit_package
 from reinpm.install.scratch import fetched
 from reinpm.install.workroom import scratch_folder
+from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry.sources import SourceRequest, name_for
 from scopes.catalog import Program
@@ -15,10 +17,52 @@ from scopes.catalog import Program
 @contextmanager
 def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
     """The program of a source, with its dependencies. It is `absent` if it has no entry."""
-    with scratch_folder() as nowhere, fetched([request], pnpm, nowhere) as (program,):
-        name = request.name or name_for(request, program.manifest)
-        for folder, (route, *_) in routes_in(links_in(program.base, [program.name])).items():
-            path, slot = f"{program.base}/{folder}", slot_of(folder)
+    with _together([request], pnpm) as (program,):
+        yield program
+
+
+class Previews(ExitStack):
+    """Many of them, which last until this is closed. pnpm takes no longer over many than one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._programs: dict[SourceRequest, Program] = {}
+
+    def prepare(self, *batches: Iterable[tuple[SourceRequest, Pnpm]]) -> None:
+        """Fetch each batch at once. Where one fails, `of` goes source by source, and says which."""
+        groups: dict[tuple[int, Pnpm], list[SourceRequest]] = {}
+        for number, batch in enumerate(batches):
+            for request, pnpm in dict.fromkeys(batch):
+                groups.setdefault((number, pnpm), []).append(request)
+
+        def fetch(group: tuple[tuple[int, Pnpm], list[SourceRequest]]) -> None:
+            (_, pnpm), requests = group
+            with suppress(ReinError):
+                self._fetch(requests, pnpm)
+
+        side_by_side(fetch, groups.items())
+
+    def of(self, request: SourceRequest, pnpm: Pnpm) -> Program:
+        if request not in self._programs:
+            self._fetch([request], pnpm)
+        return self._programs[request]
+
+    def _fetch(self, requests: Sequence[SourceRequest], pnpm: Pnpm) -> None:
+        programs = self.enter_context(_together(requests, pnpm))
+        self._programs.update(zip(requests, programs, strict=True))
+
+
+@contextmanager
+def _together(requests: Sequence[SourceRequest], pnpm: Pnpm) -> Iterator[list[Program]]:
+    with scratch_folder() as nowhere, fetched(requests, pnpm, nowhere) as programs:
+        names = {
+            program.name: request.name or name_for(request, program.manifest)
+            for request, program in zip(requests, programs, strict=True)
+        }
+        project = programs[0].base
+        for folder, (route, *_) in routes_in(links_in(project, list(names))).items():
+            path, slot = f"{project}/{folder}", slot_of(folder)
             is_local, is_commit = "@file+" in slot, "@git+" in slot
-            admit_package(path, (name, *route[1:]), is_local=is_local, is_commit=is_commit)
-        yield program._replace(name=name)
+            shown = (names[route[0]], *route[1:])
+            admit_package(path, shown, is_local=is_local, is_commit=is_commit)
+        yield [program._replace(name=names[program.name]) for program in programs]

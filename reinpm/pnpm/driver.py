@@ -98,6 +98,11 @@ class Pnpm:
         with self._npmrc_in(project):
             return self._output([self._executable, *args, *options], project, failed, variables)
 
+    def run_npm(self, project: str, args: Sequence[str], failed: str) -> str:
+        """As `run`, for what only npm can ask of a registry."""
+        with self._npmrc_in(project):
+            return self._output(["npm", *args, "--no-update-notifier"], project, failed)
+
     def pack(self, folder: str, destination: str, failed: str) -> None:
         """Make a tarball of a folder, where it lies. That asks no server."""
         options = settings.arguments(self.flags, self.in_force)

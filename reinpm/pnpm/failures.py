@@ -157,6 +157,11 @@ _CAUSES = {
         "it binds a folder outside the package",
         "ask its author to bind a published source",
     ),
+    r"WORKSPACE_PKG_NOT_FOUND|CANNOT_RESOLVE_WORKSPACE|workspace packages were not loaded": Cause(
+        codes.SOURCE_INVALID,
+        "a `workspace:` binding means nothing outside its repository",
+        "install that program as a link or from git, or have its author release it with `rein`",
+    ),
     r"as it does not exist|ENOENT|No such file": Cause(
         codes.SOURCE_MISSING,
         "a local source is not there",
@@ -180,6 +185,7 @@ class PnpmFailure(ReinError):
     """pnpm failed. A caller that can recover goes by the `code`; `said` is pnpm's own report."""
 
     unresolved: Unresolved | None = None
+    printed = ""  # all its output, which may hold a secret and is never shown
 
     def __init__(
         self,
@@ -202,6 +208,7 @@ def explain(failed: str, done: Finished, tool: str = "pnpm") -> PnpmFailure:
     """The error for a run that did not succeed. `failed` is such as "cannot install lint"."""
     failure = _explained(failed, done, tool)
     failure.unresolved = _unresolved(done)
+    failure.printed = f"{done.stdout}\n{done.stderr}"
     return failure
 
 
