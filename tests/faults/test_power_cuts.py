@@ -98,14 +98,16 @@ def test_bindings_settings_and_quests_are_whole(world, drives):
     assert {name.split("/")[1] for name in written[1]} >= {"rein", "quests"}
 
 
-def test_caches_that_a_cut_has_emptied_give_no_emptied_program(world, mounts):
-    tarball = world.tarball("project/t.tgz", program("tarball"))
-    sources = [world.repository("git", program("git")), tarball]
-    drives = [Drive(mounts, world.home / folder) for folder in (".cache", ".local/share")]
-    world.rein("install", *sources).ok()
-    clone = world.clone()
+def test_caches_that_a_cut_has_emptied_give_no_emptied_program(either, server, mounts):
+    either.use(server)
+    server.publish(program("npm", files={"empty.txt": ""}))
+    tarball = either.tarball("project/t.tgz", program("tarball"))
+    sources = ["npm", either.repository("git", program("git")), tarball]
+    drives = [Drive(mounts, either.home / folder) for folder in (".cache", ".local/share")]
+    either.rein("install", *sources).ok()
+    clone = either.clone()
 
     cut_power(drives)
 
-    world.rein("install", cwd=clone).ok()
-    assert observe(clone) == {"git": "git 1.0.0", "tarball": "tarball 1.0.0"}
+    either.rein("install", cwd=clone).ok()
+    assert observe(clone) == {name: f"{name} 1.0.0" for name in ("git", "npm", "tarball")}

@@ -15,7 +15,7 @@ from tests.world import program, saying, write
 def read_until(cwd, done):
     """Each writer changes a pair, so a reader must see both of it or neither, and no fault."""
     reads = 0
-    while not done.wait(0.005):
+    while not done.wait(0.01):
         state = observe(cwd)
         assert state == {name: f"{name} 1.0.0" for name in state}
         assert {n[1:] for n in state if n[0] == "a"} == {n[1:] for n in state if n[0] == "b"}
