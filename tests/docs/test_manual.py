@@ -9,8 +9,12 @@ from tests.docs import generated
 from tests.docs.examples import ROOT, follow
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted((ROOT / "docs").glob("*.md")))]
-# The guide needs a registry, and has a test of its own.
-WITH_EXAMPLES = [p for p in PAGES if "```console" in (ROOT / p).read_text() and "guide" not in p]
+_TESTED_APART = ("docs/guide.md", "docs/teams.md")  # they need a registry
+WITH_EXAMPLES = [
+    page
+    for page in PAGES
+    if "```console" in (ROOT / page).read_text() and page not in _TESTED_APART
+]
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)

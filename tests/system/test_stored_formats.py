@@ -1,5 +1,6 @@
 """What users have stored still opens. These samples never change: a new format adds its own."""
 
+import re
 from hashlib import sha256
 
 from tests.world import calling, saying
@@ -92,6 +93,30 @@ def test_a_bundle_of_format_2_with_a_skill(world):
     bundle = f"//// rein bundle 2\n//// program {head}\n//// file SKILL.md\n{lines}//// end\n"
     world.write("project", {"all.rein": bundle})
     assert world.says("all.rein") == "Go.\r\n"
+
+
+def test_a_bundle_of_format_2_with_carried_files(world):
+    carried = """\
+//// carry {"file":"bin/go","encoding":"text","executable":true}
+#!/bin/sh
+//// |//// end
+
+//// carry {"file":"a.txt","encoding":"json","executable":false}
+"a\\r"
+"b"
+//// carry {"file":"a.bin","encoding":"base64","executable":false}
+AP8=
+"""
+    head, _, _ = BUNDLE_1.replace("bundle 1", "bundle 2").partition("//// file")
+    main = f"//// file main.rein\n{saying('Go.')}"
+    alone = re.sub('"bindings":{.*?}', '"bindings":{}', head)
+    world.write("project", {"all.rein": f"{alone}{main}{carried}//// end\n"})
+    assert world.snapshot(world.rein("step", "all.rein", "--json").json["program_dir"]) == {
+        "main.rein": saying("Go.").encode(),
+        "bin/go": b"#!/bin/sh\n//// end\n",
+        "a.txt": b"a\r\nb",
+        "a.bin": b"\0\xff",
+    }
 
 
 def test_a_list_and_a_record_of_offered_skills_of_format_1(world):
