@@ -16,7 +16,7 @@ from reinpm.language.tokens import is_closed
 from reinpm.language.tree import SCHEMA_SUFFIX, STRUCT_SUFFIX, Field
 from resolver.findings import Span
 
-MOST_OFFERS = 100
+MOST_OFFERS = 50
 
 Kind = Literal["file", "program", "function", "type", "value", "argument", "member", "keyword"]
 
@@ -65,8 +65,7 @@ def complete(source: SourceFile, offset: int) -> Completions:
         found = ()
     fits = spelling.matcher(_bare(typed))
     fitting = [offer for offer in found if fits(offer.text)]
-    # A path grows into other offers: `@deploy` into `@deploy/roll_back`, and `@.` into `@../`.
-    is_all = len(fitting) <= MOST_OFFERS and not any(o.kind in ("file", "program") for o in fitting)
+    is_all = len(fitting) <= MOST_OFFERS
     fitting.sort(key=lambda offer: not _bare(offer.text).startswith(_bare(typed)))
     return Completions(span, [offers.described(each) for each in fitting[:MOST_OFFERS]], is_all)
 
@@ -108,6 +107,8 @@ class _Offers:
         return self.keywords()
 
     def in_brackets(self, call: OpenCall) -> Iterable[Offer]:
+        if self.caret.before() not in ("(", ",", "=", "!", "&&", "||"):
+            return ()
         if call.callee == "switch":
             return self.values("union")
         if call.callee in ("if", "!", "(", "&&", "||"):
@@ -118,8 +119,6 @@ class _Offers:
         parameters = spelling.parameters(callee) if callee else []
         if self.caret.before() == "=":
             return self.argument(next((p for p in parameters if p.name == call.current), None))
-        if self.caret.before() not in ("(", ","):
-            return ()
         mark = "" if self.caret.after() == "=" else "="
         return (
             _offer(p.name + mark, "argument", p) for p in parameters if p.name not in call.given

@@ -47,17 +47,17 @@ def _hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     return types.Hover(content, session.documents.range(source.place(found.span)))
 
 
-@handlers.on(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(list('@/."{(=')))
+@handlers.on(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(list('@/."{=')))
 def _complete(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
     caret = session.caret(params.text_document.uri, params.position)
     if caret is None:
         return None
     source, offset = caret
-    trigger = params.context.trigger_character if params.context else None
-    # After the `{` of a block comes a new line, and Enter would take an offer instead.
-    if trigger == "{" and not source.text.endswith("${", 0, offset):
-        return None
     found = completion.complete(source, offset)
+    is_unasked = params.context and params.context.trigger_character
+    # After a block's `{` or a comment's `*/` comes a new line, and Enter would take an offer.
+    if is_unasked and all(offer.kind == "keyword" for offer in found.offers):
+        return None
     replaced = session.documents.range(source.place(found.span))
     items = [
         types.CompletionItem(

@@ -69,6 +69,7 @@ def at_caret(tmp_path_factory):
         ("if (!(outcome.ok && outcome.¦", ["test", "commit", "ok"]),
         ("if (reach === ¦", REACH),
         ('if (outcome.test !== "b¦', ['"bad"']),
+        ('if (reach === "some"¦', []),
         ("switch (¦", ["reach", "outcome.test"]),
         ('switch (reach) { case "some": return `a`; case ¦', ['"everyone"', '"nobody yet"']),
         ('switch (outcome.test) { case "¦": case "good": return `a`; }', ['"bad"']),

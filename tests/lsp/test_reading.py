@@ -71,6 +71,13 @@ async def test_a_completion_takes_the_place_of_what_is_typed(each_editor):
     await editor.shows()
 
 
+async def test_no_list_of_keywords_opens_by_itself_where_a_new_line_is_due(editor):
+    for mark, place, opens in [("/", "ship. */¦", False), ("{", ") {¦", False), ("{", "${¦", True)]:
+        context = types.CompletionContext(types.CompletionTriggerKind.TriggerCharacter, mark)
+        params = types.CompletionParams(**editor.at("main.rein", place), context=context)
+        assert bool(await editor.ask(types.TEXT_DOCUMENT_COMPLETION, params)) == opens
+
+
 async def test_a_half_typed_call_has_its_signature_hover_and_definition(each_editor):
     editor = each_editor
     editor.open("review.rein")
