@@ -32,8 +32,9 @@ def renamed_span(source: SourceFile, offset: int) -> Span | None:
     if occurrence.role != "path":
         return occurrence.span
     leaf = basename(home.file.name).removesuffix(STRUCT_SUFFIX)
-    at = source.text.rindex(f"/{leaf}", *occurrence.span) + 1
-    return Span(at, at + len(leaf))
+    slash = source.text.rfind(f"/{leaf}", *occurrence.span)
+    # A path such as `@.././` names a file without spelling it.
+    return Span(slash + 1, slash + 1 + len(leaf)) if slash >= 0 else None
 
 
 def rename(source: SourceFile, offset: int, new: str) -> Rewrite | None:
@@ -137,9 +138,8 @@ def _with_other_programs(
     for source, occurrence in uses_of(home, symbol):
         is_elsewhere = source.file.copy.place != home.file.copy.place
         is_meant = occurrence.role == role and occurrence.symbol.kind != "import"
-        if is_elsewhere and is_meant and is_rewritable(source.file.copy):
-            span = renamed_span(source, occurrence.span.at)
-            assert span
+        is_edited = is_elsewhere and is_meant and is_rewritable(source.file.copy)
+        if is_edited and (span := renamed_span(source, occurrence.span.at)):
             earlier = files[source.path].edits if source.path in files else ()
             files[source.path] = FileEdits(source.text, (*earlier, replace(span, new)))
     return rewrite._replace(files=files)

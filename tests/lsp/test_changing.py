@@ -217,6 +217,20 @@ async def test_a_rename_that_would_break_the_program_is_refused_with_the_reason(
             await editor.rename(file, place, name)
 
 
+async def test_a_rename_starts_from_the_name_at_the_end_of_a_path(editor):
+    editor.open("review/ship.rein", calling("../review/x/.."))
+    for file, place, name in [
+        ("review.rein", "@./rev¦iew/ship", "ship"),
+        ("review/ship.rein", "@../rev¦iew", "review"),
+    ]:
+        params = types.PrepareRenameParams(**editor.at(file, place))
+        span = await editor.ask(types.TEXT_DOCUMENT_PREPARE_RENAME, params)
+        assert editor.covered(file, span) == name
+    editor.replace("review/ship.rein", "../review/x/..", "./.")
+    params = types.PrepareRenameParams(**editor.at("review/ship.rein", "@.¦/."))
+    assert await editor.ask(types.TEXT_DOCUMENT_PREPARE_RENAME, params) is None
+
+
 async def test_missing_cases_are_written_out(each_editor):
     editor = each_editor
     editor.open("review.rein")
