@@ -55,8 +55,7 @@ def cargo_of(examination: Examination) -> Cargo:
     behind = (
         f"{copy.program.name}/{file}"
         for copy, file in examination.other_files()
-        if file not in carried[copy.place]
-        and not (is_byproduct(file) or _holds_any(file, carried[copy.place]))
+        if not (is_byproduct(file) or _is_carried(copy, file, carried[copy.place]))
     )
     left_out = {*islice(behind, _MOST_NAMED), *packages} - {*secrets}
     return Cargo(carried, sorted(left_out), sorted(secrets))
@@ -79,8 +78,11 @@ def _files(copy: Copy, texts: set[str]) -> dict[str, str]:
     }
 
 
-def _holds_any(link: str, files: Mapping[str, Carried]) -> bool:
-    return any(file.startswith(f"{link}/") for file in files)
+def _is_carried(copy: Copy, file: str, carried: Mapping[str, Carried]) -> bool:
+    if file in carried:
+        return True
+    is_link_to_folder = os.path.isdir(f"{copy.place}/{file}")
+    return is_link_to_folder and any(each.startswith(f"{file}/") for each in carried)
 
 
 def _read(path: str) -> Carried:

@@ -19,6 +19,7 @@ from reinpm.base.errors import ReinError
 from resolver.binding import Carried
 from tests.world import program, saying, skill
 from tests.world.in_process import function, runnable
+from tests.world.mcp_client import hosted
 
 SCRIPT = '#!/bin/sh\ncat "$(dirname "$0")/../data/word.txt"\n'
 FILES = {"scripts/go.sh": SCRIPT, "data/word.txt": "hello\r\n", "data/a.png": b"\x89PNG\0\xff"}
@@ -72,6 +73,12 @@ def test_a_saved_run_outlasts_its_bundle_and_the_cache(world, here, bundled):
     last = world.rein("answer", first["run"], "1=yes", "--json").json
     assert output_of(first["program_dir"]) == b"top\n"
     assert output_of(last["program_dir"]) == b"hello\r\n"
+
+
+def test_the_mcp_host_names_them_too(world, bundled):
+    with hosted(world, "--allow", "load") as host:
+        first = host.call("rein_start", name="all.rein")
+    assert output_of(first["program_dir"]) == b"top\n"
 
 
 def test_run_needs_no_home_that_can_be_written(world, bundled):

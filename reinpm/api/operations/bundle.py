@@ -52,7 +52,7 @@ def bundle(
     if cargo.secrets:
         context.reporter.notice(f"left out, since they may hold secrets: {listed(cargo.secrets)}")
     if cargo.left_out:
-        context.reporter.notice(f"left out, as no part of a release: {listed(cargo.left_out)}")
+        context.reporter.notice(f"the bundle lacks these files: {listed(cargo.left_out)}")
     carried = sum(map(len, cargo.carried.values()))
     return Bundled(os.path.expanduser(file), programs, carried, cargo.secrets + cargo.left_out)
 
