@@ -24,3 +24,4 @@ Force = Annotated[
     bool,
     About("Go ahead though it breaks another program or replaces edits, which are saved first."),
 ]
+Otp = Annotated[str | None, About("A one-time password for the registry.", "--otp CODE")]

@@ -5,7 +5,15 @@ from collections.abc import Callable, Sequence
 from reinpm.analysis.surface import Surface, SurfaceChange, breaks, changes
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, counted
-from resolver.versions import caret_neighbours, is_version, next_free, next_line
+from resolver.versions import (
+    caret_neighbours,
+    is_newer,
+    is_version,
+    next_free,
+    next_line,
+    ordered,
+    releases,
+)
 from scopes.catalog import Program
 
 
@@ -23,6 +31,39 @@ def check_is_new(name: str, version: str, published: Sequence[str]) -> None:
     if version in published:
         hint = f'set "version" in package.json to {next_free(version, published)} or later'
         raise ReinError(codes.VERSION_TAKEN, f"{name} {version} is already published", hint)
+
+
+def last_before(version: str, published: Sequence[str]) -> str | None:
+    before = ordered(each for each in published if is_newer(version, each))
+    return before[-1] if before else None
+
+
+def neighbours(version: str, published: Sequence[str]) -> list[str]:
+    """Every release that a new version is compared with."""
+    near = *caret_neighbours(version, published), last_before(version, published)
+    return list(dict.fromkeys(filter(None, near)))
+
+
+def last_release(version: str, published: Sequence[str]) -> str | None:
+    """The one that a working copy comes from: on the branch of a back-port, not the highest."""
+    known = releases(published) or ordered(published)
+    behind = [each for each in known if not is_newer(each, version)] or known
+    return behind[-1] if behind else None
+
+
+def version_needed(last: str, found: Sequence[SurfaceChange], published: Sequence[str]) -> str:
+    """The lowest that is free: a new line for a break, a minor for an addition, else a patch."""
+    plain = last.partition("-")[0]
+    if plain != last:  # a prerelease promises nothing
+        return next_free(plain, published)
+    if any(change.breaking for change in found):
+        return next_line(published)
+    major, minor, _ = map(int, last.split("."))
+    if found and major:
+        while f"{major}.{minor}.0" in published or is_newer(last, f"{major}.{minor}.0"):
+            minor += 1
+        return f"{major}.{minor}.0"
+    return next_free(last, published)
 
 
 def enforce(

@@ -11,8 +11,12 @@ from scopes.files import read_object
 
 
 def program_here(cwd: str) -> Program:
-    """The program around `cwd`, if it is the user's own and its manifest is sound."""
-    program = program_at(os.path.realpath(program_folder_above(cwd) or cwd))
+    """The program around `cwd`."""
+    return sound(program_at(os.path.realpath(program_folder_above(cwd) or cwd)))
+
+
+def sound(program: Program) -> Program:
+    """A program, if it is the user's own and its manifest is sound."""
     if fault := program.manifest.fault:
         raise ReinError(codes.FILE_INVALID, str(fault), fault.fix)
     if not os.path.isfile(f"{program.path}/{program.manifest.entry}"):

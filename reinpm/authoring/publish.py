@@ -1,101 +1,63 @@
-"""Release a program, once its packed files pass as installed and its version keeps its promise."""
+"""Release the program here, or all those of a folder, to npm or as a git tag."""
 
-import tempfile
-from contextlib import suppress
-from typing import Any, NamedTuple
+import os
 
-from reinpm.analysis.program_files import shipped_files
-from reinpm.analysis.surface import Surface, SurfaceChange, surface_of
-from reinpm.analysis.workspace import without_scopes
-from reinpm.authoring import compatibility, rehearsing, vetting
-from reinpm.authoring.destinations import Destination, GitTag, NpmOptions, NpmRegistry
-from reinpm.authoring.package import program_here
+from reinpm.authoring.destinations.npm import NpmOptions
+from reinpm.authoring.judging import Released, Releases, Rounds, Skipped
+from reinpm.authoring.package import program_here, read_package, sound
+from reinpm.authoring.siblings import programs_to_release
+from reinpm.authoring.tagging import to_git
+from reinpm.authoring.uploading import to_npm
 from reinpm.base import codes
-from reinpm.base.errors import ReinError, listed
-from reinpm.base.reporter import SILENT, Reporter
-from reinpm.install.preview import preview
+from reinpm.base.errors import ReinError
+from reinpm.base.reporter import Reporter
 from reinpm.pnpm.driver import Pnpm
-from resolver.versions import is_newer, ordered
+from reinpm.pnpm.settings import Flags
 from scopes.catalog import Program
 
 
-class Released(NamedTuple):
-    name: str
-    version: str
-    registry: str | None  # None for a git tag
-    tag: str  # of npm, or of git
-    push: str | None  # the command that shares a git tag
-    files: list[str]
-    changes: list[SurfaceChange]  # to the surface, since the release whose `^` takes this one
-    dry_run: bool
-
-    def to_json(self) -> dict[str, Any]:
-        return self._asdict() | {"changes": [change.text for change in self.changes]}
-
-
 def publish(
-    cwd: str,
-    *,
-    git: bool = False,
-    dry_run: bool = False,
-    options: NpmOptions | None = None,
-    reporter: Reporter = SILENT,
+    cwd: str, *, git: bool, dry_run: bool, options: NpmOptions, reporter: Reporter
 ) -> Released:
-    """Publish the program in the working directory to the npm registry, or as a local git tag."""
-    program = program_here(cwd)
-    version = compatibility.version_of(program)
-    vetting.check_bindings(program, git, reporter)
-    pnpm = Pnpm(cwd, reporter).within(program.path)
-    destination: Destination = (
-        GitTag(program, version)
-        if git
-        else NpmRegistry(program, version, pnpm, options or NpmOptions(), dry_run)
-    )
-    compatibility.check_is_new(destination.name, version, destination.versions)
-
-    with tempfile.TemporaryDirectory(prefix="rein-") as scratch:
-        with preview(destination.pack(scratch), pnpm) as packed:
-            vetting.check_packed(program, packed, reporter)
-            rehearsing.check_tests(program, packed, reporter)
-            rehearsing.check_engine_claim(packed, reporter)
-            surface, files = surface_of(without_scopes(), packed), shipped_files(packed.path)
-            earlier = _EarlierReleases(destination, pnpm, packed)
-            changes = compatibility.enforce(
-                destination.name, version, surface, destination.versions, earlier.surface_at
-            )
-            earlier.check_named_files_stay(version)
-        if not dry_run:
-            destination.release()
-    where = destination.registry, destination.tag, destination.push
-    return Released(destination.name, version, *where, files, changes, dry_run)
+    program, pnpm = program_here(cwd), pnpm_for_releases(cwd, reporter)
+    if git:
+        done = to_git([program], True, cwd, pnpm.within(program.path), dry_run)
+    else:
+        done = to_npm([program], True, pnpm, options, dry_run)
+    return done.released[0]
 
 
-class _EarlierReleases:
-    """What a new release is compared with. Each is fetched once."""
+def publish_all(
+    cwd: str, *, git: bool, dry_run: bool, options: NpmOptions, reporter: Reporter
+) -> Releases:
+    folder, programs = programs_to_release(cwd)
+    reasons = Rounds(reporter, None).each(programs, lambda program, _: _why_not(program, git))
+    chosen = [program for program in programs if not reasons[program.path]]
+    if not chosen:
+        what = "with a version" if git else 'with a name and a version, that is not "private"'
+        raise ReinError(
+            codes.NOT_A_PROGRAM,
+            f"cannot publish: {folder} holds no program {what}",
+            "to release the programs of a `rein/` scope, run it in that folder"
+            if os.path.isdir(f"{folder}/rein")
+            else "run it in the folder that holds your programs",
+        )
+    pnpm = pnpm_for_releases(cwd, reporter)
+    if git:
+        done = to_git(chosen, False, cwd, pnpm, dry_run)
+    else:
+        done = to_npm(chosen, False, pnpm, options, dry_run)
+    left = [Skipped(p.name, p.manifest.version, why) for p in programs if (why := reasons[p.path])]
+    return done._replace(skipped=[*done.skipped, *left])
 
-    def __init__(self, destination: Destination, pnpm: Pnpm, packed: Program) -> None:
-        self._destination, self._pnpm, self._packed = destination, pnpm, packed
-        self._lost: dict[str, list[str]] = {}
 
-    def surface_at(self, release: str) -> Surface | None:
-        if (request := self._destination.request_for(release)) is None:
-            return None
-        with preview(request, self._pnpm) as old:
-            self._lost[release] = vetting.named_but_dropped(self._packed, old)
-            return None if old.absent else surface_of(without_scopes(), old)
+def pnpm_for_releases(cwd: str, reporter: Reporter) -> Pnpm:
+    """What is fetched is only read, and may bind a sibling that went out a minute ago."""
+    return Pnpm(cwd, reporter, Flags(["--minimum-release-age=0"]))
 
-    def check_named_files_stay(self, version: str) -> None:
-        """Refuse a release that has lost a file of the last one, while a text still names it."""
-        before = [each for each in self._destination.versions if is_newer(version, each)]
-        if not before:
-            return
-        last = ordered(before)[-1]
-        if last not in self._lost:
-            with suppress(ReinError):  # a new major version is the way past one that cannot be had
-                self.surface_at(last)
-        if lost := self._lost.get(last):
-            raise ReinError(
-                codes.NOT_PUBLISHABLE,
-                f"cannot publish: a text names {listed(lost)}, which {last} had and this lacks",
-                "bring it back, or take its path out of the text",
-            )
+
+def _why_not(program: Program, git: bool) -> str | None:
+    package = read_package(sound(program)) or {}
+    if not package.get("version"):
+        return "no version"
+    return "private" if package.get("private") and not git else None

@@ -103,12 +103,6 @@ class Pnpm:
         with self._npmrc_in(project):
             return self._output(["npm", *args, "--no-update-notifier"], project, failed)
 
-    def pack(self, folder: str, destination: str, failed: str) -> None:
-        """Make a tarball of a folder, where it lies. That asks no server."""
-        options = settings.arguments(self.flags, self.in_force)
-        command = [self._executable, "pack", f"--pack-destination={destination}", *options]
-        self._output(command, folder, failed)
-
     def resolve(self, project: str, failed: str) -> None:
         """Make a throwaway project's lock file fit its `package.json`, which may not stay."""
 

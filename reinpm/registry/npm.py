@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.failures import NOT_IN_STORE, VERSION_MISSING, PnpmFailure
+from reinpm.pnpm.failures import NOT_IN_STORE, NOT_PUBLISHED, VERSION_MISSING, PnpmFailure
 from reinpm.pnpm.settings import MOST_SEARCH_RESULTS
 from reinpm.registry.hits import Found, Hit
 from resolver.identity import without_credentials
@@ -26,10 +26,13 @@ _SHORTEST_QUERY, _LONGEST_QUERY = 2, 64  # in characters, as npm takes them
 class Published(NamedTuple):
     versions: list[str]
     tags: Mapping[str, str]
+    tarballs: dict[str, str]  # the addresses that are known so far, by version
 
 
-def registry_address(pnpm: Pnpm, package: str = "") -> str:
+def registry_address(pnpm: Pnpm, package: str = "", chosen: str | None = None) -> str:
     """The address of the user's registry, or of the one that they chose for a package's scope."""
+    if chosen:
+        return without_credentials(chosen)
     scope = package.rpartition("/")[0]
     args = ["config", "get", f"{scope}:registry" if scope else "registry"]
     address = run_apart(pnpm, args, "cannot read the registry's address").strip()
@@ -45,9 +48,16 @@ def has_keyword(package: Mapping[str, Any]) -> bool:
 
 
 def published(pnpm: Pnpm, package: str, *options: str) -> Published:
-    """A package's versions and tags."""
-    found = view(pnpm, package, None, *options)
-    return Published(versions_in(found), found.get("dist-tags") or {})
+    """A package's versions and tags: none if it never was published, or has been unpublished."""
+    try:
+        found = view(pnpm, package, None, *options)
+    except PnpmFailure as failure:
+        if failure.code == NOT_PUBLISHED or "because it was unpublished" in failure.said:
+            return Published([], {}, {})
+        raise
+    address = (found.get("dist") or {}).get("tarball")
+    tarballs = {str(found.get("version")): str(address)} if address else {}
+    return Published(versions_in(found), found.get("dist-tags") or {}, tarballs)
 
 
 def view(pnpm: Pnpm, package: str, known: str | None, *options: str) -> dict[str, Any]:

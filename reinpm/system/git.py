@@ -35,18 +35,19 @@ class Credential(NamedTuple):
     basic: str  # as an `Authorization: Basic` header has it
 
 
-def run_git(folder: str, *args: str) -> str:
+def run_git(folder: str, *args: str, variables: Mapping[str, str] = {}) -> str:
     """Run git in a repository of the user's, with the user's hooks, signing and terminal."""
     try:
         from git import Git  # GitPython looks for git as it loads
     except ImportError:
         raise _no_git() from None
-    reading = {"GIT_OPTIONAL_LOCKS": "0"}  # or `status` would rewrite the index
+    reading = {"GIT_OPTIONAL_LOCKS": "0", **variables}  # or `status` would rewrite the index
     code, stdout, stderr = Git(folder).execute(
         ["git", *args], with_extended_output=True, with_exceptions=False, env=reading
     )
     if code:
-        message = f"`git {args[0]}` failed: {without_credentials(stderr)}"
+        command = next(word for word in args if word[0] != "-" and "=" not in word)
+        message = f"`git {command}` failed: {without_credentials(stderr)}"
         raise ReinError(codes.TOOL_FAILED, message, "mend what git names, and try again")
     return str(stdout)
 

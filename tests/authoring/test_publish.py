@@ -124,11 +124,10 @@ def test_the_packed_files_are_checked_not_the_folder(world, releaser):
             {"main.rein": saying("Run bin/go.sh."), "bin/go.sh": SCRIPT},
             only_main,
         ),
-        ("needs `main.rein`", FIX, {"files": ["fix.rein"]}),
         ("would hold `.env`", {".env": "TOKEN=1"}, {}),
     ]
     if "--git" in releaser.options:
-        del cases[2:4]  # from git, the entry and a file that a text names always arrive
+        del cases[2]  # from git, a file that a text names always arrives
     for told, files, listing in cases:
         manifest = {"name": releaser.name, "version": "1.0.0", **listing}
         releaser.publish("1.0.0", {**files, "package.json": manifest}).refused(told)

@@ -1,55 +1,50 @@
-"""Release a program as a `vX.Y.Z` tag on the last commit. Nothing is pushed."""
+"""A program as a folder of a repository, whose releases are the version tags."""
 
-import os
-import shlex
-from urllib.parse import quote
+from functools import cache
 
 from reinpm.authoring.repository import Repository
-from reinpm.base import codes
-from reinpm.base.errors import ReinError
-from reinpm.registry.sources import SourceRequest, parse_source
+from reinpm.pnpm.clones.tree import Tree
+from reinpm.pnpm.driver import Pnpm
+from reinpm.registry.sources import SourceRequest
+from resolver.identity import identify
 from resolver.versions import tagged_versions
-from scopes.catalog import Program
-from scopes.locations import repository_root
 
 
-class GitTag:
-    registry: str | None = None
+class Tags:
+    """Every tag counts, on whatever branch, as it does for `#semver:`."""
 
-    def __init__(self, program: Program, version: str) -> None:
-        root = repository_root(program.path)
-        if root is None:
-            hint = "run `git init` and commit the program, or publish it without --git"
-            raise ReinError(
-                codes.NOT_PUBLISHABLE,
-                f"cannot tag `{program.name}`: it is in no git repository",
-                hint,
-            )
-        self._repository = Repository(root, program.path)
-        self._repository.check_clean()
-        if not self._repository.tracks_program():
-            raise ReinError(
-                codes.NOT_PUBLISHABLE,
-                f"cannot tag `{program.name}`: git ignores its files",
-                "commit them",
-            )
-        self._commit = self._repository.commit()
-        # Every tag counts, on whatever branch, as it does for `#semver:`.
-        self._tags = tagged_versions(self._repository.tags())
-        self.name, self.versions, self.tag = program.name, list(self._tags), f"v{version}"
-        self.push: str | None = shlex.join(["git", "push", self._repository.remote(), self.tag])
+    def __init__(self, repository: Repository, pnpm: Pnpm) -> None:
+        self.repository, self.pnpm = repository, pnpm
+        self.names = tagged_versions(repository.tags())
+        self.versions = list(self.names)
+        self._commit = cache(repository.commit)
+
+    def tree(self, version: str | None = None) -> Tree:
+        """The files of a release, or else of the last commit."""
+        commit = self._commit(f"refs/tags/{self.names[version]}") if version else None
+        return self.pnpm.clones.tree(self.repository.source, commit or self.repository.head)
+
+
+class TaggedFolder:
+    """`inside` is the folder as a git source has it. `new` has the commit to be released."""
+
+    def __init__(
+        self, tags: Tags, name: str, inside: str, version: str, new: Repository | None = None
+    ) -> None:
+        self.name, self.inside, self.version = name, inside, version
+        self.versions, self.pnpm = tags.versions, tags.pnpm
+        self._tags, self._new = tags, new or tags.repository
+
+    @property
+    def packed(self) -> SourceRequest:
+        return self._request(self._new, self._new.head, self.version)
 
     def request_for(self, version: str) -> SourceRequest | None:
-        commit = self._repository.commit(f"refs/tags/{self._tags[version]}")
-        return self._request(commit, version) if self._repository.holds_program(commit) else None
+        tree = self._tags.tree(version)
+        if (real := tree.real(self.inside)) is None or real in tree.entries:
+            return None
+        return self._request(self._tags.repository, tree.commit, version)
 
-    def pack(self, scratch: str) -> SourceRequest:
-        return self._request(self._commit, self.tag.removeprefix("v"))
-
-    def release(self) -> None:
-        self._repository.tag(self.tag, self._commit, f"{self.name} {self.tag}")
-
-    def _request(self, commit: str, version: str) -> SourceRequest:
-        root, inside = self._repository.root, self._repository.inside
-        spec = f"git+file://{quote(os.fsencode(root))}#{commit}" + f"&path:/{inside}" * bool(inside)
-        return parse_source(spec, root)._replace(shown=f"{self.name} {version}")
+    def _request(self, repository: Repository, commit: str, version: str) -> SourceRequest:
+        spec = repository.source._replace(ref=commit, folder=self.inside).spec
+        return SourceRequest(f"{self.name} {version}", spec, identify("", spec, "/"))

@@ -1,37 +1,28 @@
-"""Release a program to an npm registry: the very tarball that was checked."""
+"""A program as a package of an npm registry: what is there already, and what would go."""
 
 import os
 import re
-import tarfile
+from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
+from reinpm.analysis.packed_files import packed_files
+from reinpm.authoring import tarballs
+from reinpm.authoring.compatibility import version_of
 from reinpm.authoring.package import read_package
-from reinpm.authoring.repository import Repository
+from reinpm.authoring.siblings import FETCHED, siblings_of
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.failures import NOT_PUBLISHED, Cause, PnpmFailure
 from reinpm.registry import npm
-from reinpm.registry.sources import SourceRequest, parse_source
-from resolver.identity import identify, without_credentials
+from reinpm.registry.sources import SourceRequest
+from reinpm.registry.uploads import NO_PROVENANCE, Uploads
+from resolver.identity import identify
 from resolver.versions import is_prerelease, ordered
 from scopes.catalog import Program
-from scopes.locations import repository_root
 
-_CAUSES = {
-    r"\bE?OTP\b|one-time pass": Cause(
-        codes.ACCESS_DENIED, "it takes a one-time password", "give it with --otp CODE"
-    ),
-    r"\bE?402\b": Cause(
-        codes.ACCESS_DENIED, "a private package must be paid for", "add --access public"
-    ),
-    r"\bE?409\b|publish over": Cause(
-        codes.VERSION_TAKEN, "that version is taken", 'raise "version" in package.json'
-    ),
-    r"ENEEDAUTH|\bE?404\b": Cause(
-        codes.ACCESS_DENIED, "you may not publish that name", "sign in with `npm login`"
-    ),
-}
+_SETTINGS_FILES = (".npmrc", "pnpm-workspace.yaml")
+_ATTESTING = ("GITHUB_ACTIONS", "GITLAB_CI")  # the variables of the systems that npm trusts
 
 
 class NpmOptions(NamedTuple):
@@ -42,75 +33,140 @@ class NpmOptions(NamedTuple):
     otp: str | None = None
 
 
-class NpmRegistry:
-    push: str | None = None
+class PublishConfig(NamedTuple):
+    registry: str | None = None
+    tag: str | None = None
+    access: str | None = None
+    provenance: bool = False
+
+
+class Packages:
+    """Makes the packages of one command, which share a scratch folder and their look-ups."""
+
+    def __init__(self, pnpm: Pnpm, scratch: str) -> None:
+        self._pnpm, self._scratch = pnpm, scratch
+        self._address = cache(npm.registry_address)
+        self._numbers: dict[str, int] = {}
+
+    def of(self, program: Program) -> "NpmPackage":
+        has_own = any(os.path.lexists(f"{program.path}/{file}") for file in _SETTINGS_FILES)
+        pnpm = self._pnpm.within(program.path) if has_own else self._pnpm
+        return NpmPackage(program, pnpm, self._address, self._trial_path)
+
+    def _trial_path(self, program: Program) -> str:
+        return f"{self._scratch}/{self._numbers.setdefault(program.path, len(self._numbers))}.tgz"
+
+
+class NpmPackage:
+    """Making one refuses a program that cannot go to npm."""
 
     def __init__(
-        self, program: Program, version: str, pnpm: Pnpm, options: NpmOptions, dry_run: bool
+        self,
+        program: Program,
+        pnpm: Pnpm,
+        address_of: Callable[[Pnpm, str, str | None], str],
+        trial_path: Callable[[Program], str],
     ) -> None:
-        package = read_package(program) or {}
-        self.name = _package_name(package)
-        self._program, self._version, self._pnpm = program, version, pnpm
-        self._check_tree(dry_run)
-        if not npm.has_keyword(package):
-            pnpm.reporter.notice('`rein search` needs "keywords": ["rein-program"] to find it')
-        settings = _publish_config(package)
-        pnpm.in_force.check_address(settings.get("registry", ""), '"publishConfig" in package.json')
-        self._where = self._registry_options(settings.get("registry"))
-        address = settings.get("registry") or npm.registry_address(pnpm, self.name)
-        self.registry: str | None = without_credentials(address)
-        there = self._published()
-        self.versions = there.versions
-        self.tag = options.tag or settings.get("tag") or _tag_for(version, there.tags.get("latest"))
-        chosen = options._replace(tag=self.tag, access=options.access or settings.get("access"))
-        self._options = [f"--{key}={value}" for key, value in chosen._asdict().items() if value]
+        self.program, self.pnpm, self._trial_path = program, pnpm, trial_path
+        self.version = version_of(program)
+        self.package = read_package(program) or {}
+        self.name = _package_name(self.package)
+        self.config = publish_config(self.package, pnpm)
+        self._where = registry_options(self.name, self.config.registry)
+        scope = self.name.rpartition("/")[0]
+        self.registry = address_of(pnpm, f"{scope}/", self.config.registry)
+        self.there = npm.Published([], {}, {})
+        self.versions = self.there.versions
+
+    def look_up(self) -> None:
+        self.pnpm.reporter.progress(f"looking up {self.name}")
+        self.there = npm.published(self.pnpm, self.name, *self._where)
+        self.versions = self.there.versions
+
+    @property
+    def is_out(self) -> bool:
+        return self.version in self.versions
 
     def request_for(self, version: str) -> SourceRequest:
         # By its address, since its dependencies need not be on the registry that it goes to.
-        url = npm.tarball_of(self._pnpm, self.name, version, *self._where)
-        return SourceRequest(f"{self.name} {version}", url, identify("", url, "/"))
+        known = self.there.tarballs
+        if version not in known:
+            known[version] = npm.tarball_of(self.pnpm, self.name, version, *self._where)
+        return self._request(known[version], version)
 
-    def pack(self, scratch: str) -> SourceRequest:
-        self._pnpm.reporter.progress(f"packing {self.name}")
-        self._pnpm.pack(self._program.path, scratch, f"cannot pack {self.name}")
-        (plain,) = os.listdir(scratch)
-        self._tarball = f"{scratch}/release.tgz"
-        _with_run_bits(f"{scratch}/{plain}", self._program.path, self._tarball)
-        return parse_source(self._tarball, scratch)._replace(shown=f"{self.name} {self._version}")
+    @property
+    def packed(self) -> SourceRequest:
+        return self._request(f"file:{self._trial_path(self.program)}", self.version)
 
-    def release(self) -> None:
-        shown = f"{self.name} {self._version}"
-        self._pnpm.reporter.progress(f"publishing {shown}")
-        args = ["publish", self._tarball, "--no-git-checks", *self._options, *self._where]
-        try:
-            npm.run_apart(self._pnpm, args, f"cannot publish {shown}")
-        except PnpmFailure as failure:
-            raise _explained(failure, f"cannot publish {shown}") from None
+    def pack(self) -> None:
+        """Two tarballs of the same files: the trial binds those of siblings that are not out."""
+        self.pnpm.reporter.progress(f"packing {self.name}")
+        self.files = packed_files(self.program)
+        self.released = tarballs.released_package(self.program)
+        trial, self._tarball = dict(self.released), self._trial_path(self.program)
+        if siblings := siblings_of(self.program):
+            specs = {name: f"file:{self._trial_path(each)}" for name, each in siblings.items()}
+            for section in filter(trial.get, FETCHED):
+                trial[section] = {n: specs.get(n, spec) for n, spec in trial[section].items()}
+            tarballs.pack(self.files, trial, self._tarball)
+            self._tarball = self._tarball.removesuffix(".tgz") + "-release.tgz"
+        tarballs.pack(self.files, self.released, self._tarball)
 
-    def _check_tree(self, dry_run: bool) -> None:
-        """A program that git does not track yet has no commit to differ from."""
-        root = repository_root(self._program.path)
-        if root and (repository := Repository(root, self._program.path)).tracks_program():
-            try:
-                repository.check_clean()
-            except ReinError:
-                if not dry_run:
-                    raise
-                self._pnpm.reporter.notice("commit your changes before you publish")
+    def check_provenance(self) -> None:
+        if self.config.provenance and not any(map(os.environ.get, _ATTESTING)):
+            code, why, hint = NO_PROVENANCE
+            raise ReinError(code, f"cannot publish: {why}", hint)
 
-    def _registry_options(self, address: str | None) -> list[str]:
-        scope = self.name.rpartition("/")[0]
-        keys = ["registry", *[f"config.{scope}:registry"] * bool(scope)]
-        return [f"--{key}={address}" for key in keys if address]
+    def tag(self, options: NpmOptions) -> str:
+        """`latest` is what a bare name installs, so no prerelease or back-port takes it unasked."""
+        version, latest = self.version, self.there.tags.get("latest")
+        if chosen := options.tag or self.config.tag:
+            return chosen
+        if is_prerelease(version):
+            return "next"
+        if latest and not is_prerelease(latest) and ordered([latest, version])[-1] != version:
+            return f"release-{version.rpartition('.')[0]}"
+        return "latest"
 
-    def _published(self) -> npm.Published:
-        self._pnpm.reporter.progress(f"looking up {self.name}")
-        try:
-            return npm.published(self._pnpm, self.name, *self._where)
-        except PnpmFailure as failure:
-            if failure.code == NOT_PUBLISHED:
-                return npm.Published([], {})
-            raise
+    def release(self, options: NpmOptions, uploads: Uploads) -> None:
+        shown = f"{self.name} {self.version}"
+        self.pnpm.reporter.progress(f"publishing {shown}")
+        args = ["publish", self._tarball, "--no-git-checks", "--json", f"--tag={self.tag(options)}"]
+        if access := options.access or self.config.access:
+            args.append(f"--access={access}")
+        if self.config.provenance:
+            args.append("--provenance")
+        uploads.send(self.pnpm, [*args, *self._where], f"cannot publish {shown}")
+
+    def _request(self, spec: str, version: str) -> SourceRequest:
+        return SourceRequest(f"{self.name} {version}", spec, identify("", spec, "/"))
+
+
+def registry_options(package: str, address: str | None) -> list[str]:
+    """What makes pnpm use that registry, whatever is set for the package's scope."""
+    scope = package.rpartition("/")[0]
+    keys = ["registry", f"config.{scope}:registry"] if scope else ["registry"]
+    return [f"--{key}={address}" for key in keys if address]
+
+
+def publish_config(package: dict[str, Any], pnpm: Pnpm) -> PublishConfig:
+    given = package.get("publishConfig") or {}
+    fault = "cannot be read"
+    if isinstance(given, dict):
+        scope = str(package.get("name")).rpartition("/")[0]
+        config = PublishConfig(**{key: given[key] for key in PublishConfig._fields if key in given})
+        config = config._replace(registry=given.get(f"{scope}:registry", config.registry))
+        texts = config.registry, config.tag, config.access
+        if "directory" in given:
+            fault = 'names a "directory", and only the program\'s own folder is released'
+        elif all(isinstance(each, str | None) for each in texts):
+            pnpm.in_force.check_address(config.registry or "", '"publishConfig" in package.json')
+            return config._replace(provenance=config.provenance not in (False, None, "false"))
+    raise ReinError(
+        codes.NOT_PUBLISHABLE,
+        f'cannot publish: "publishConfig" in package.json {fault}',
+        'write it as in "publishConfig": {"access": "public"}',
+    )
 
 
 def _package_name(package: dict[str, Any]) -> str:
@@ -121,7 +177,10 @@ def _package_name(package: dict[str, Any]) -> str:
             'cannot publish: package.json says "private"',
             "remove that, or use --git",
         )
-    if not re.fullmatch(npm.PACKAGE_NAME, name, re.ASCII) or name != name.lower():
+    if (
+        not (isinstance(name, str) and re.fullmatch(npm.PACKAGE_NAME, name, re.ASCII))
+        or name != name.lower()
+    ):
         fault = f"npm does not take the name `{name}`" if name else "package.json has no name"
         raise ReinError(
             codes.NOT_PUBLISHABLE,
@@ -129,43 +188,3 @@ def _package_name(package: dict[str, Any]) -> str:
             'write one such as "name": "@acme/sign-off"',
         )
     return name
-
-
-def _publish_config(package: dict[str, Any]) -> dict[str, str]:
-    settings = package.get("publishConfig") or {}
-    if isinstance(settings, dict):
-        read = {key: settings[key] for key in ("registry", "tag", "access") if key in settings}
-        if all(isinstance(value, str) for value in read.values()):
-            return read
-    hint = 'write it as in "publishConfig": {"access": "public"}'
-    raise ReinError(
-        codes.NOT_PUBLISHABLE,
-        'cannot publish: "publishConfig" in package.json cannot be read',
-        hint,
-    )
-
-
-def _tag_for(version: str, latest: str | None) -> str:
-    """`latest` is what a bare name installs, so neither a prerelease nor a back-port takes it."""
-    if is_prerelease(version):
-        return "next"
-    if latest and not is_prerelease(latest) and ordered([latest, version])[-1] != version:
-        return f"release-{version.rpartition('.')[0]}"
-    return "latest"
-
-
-def _with_run_bits(tarball: str, folder: str, target: str) -> None:
-    """Copy a tarball. pnpm packs a script without its run bit, unless it is a `bin`."""
-    with tarfile.open(tarball) as plain, tarfile.open(target, "w:gz") as mended:
-        for member in plain:
-            original = f"{folder}/{member.name.partition('/')[2]}"
-            if os.path.isfile(original) and os.stat(original).st_mode & 0o100:
-                member.mode = 0o755
-            mended.addfile(member, plain.extractfile(member))
-
-
-def _explained(failure: PnpmFailure, failed: str) -> PnpmFailure:
-    cause = next((cause for sign, cause in _CAUSES.items() if re.search(sign, failure.said)), None)
-    return (
-        PnpmFailure(failed, cause.why, cause.hint, failure.said, cause.code) if cause else failure
-    )

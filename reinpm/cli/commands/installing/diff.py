@@ -1,4 +1,6 @@
-"""Show what an update would change."""
+"""Show what an update, or your next release, would change."""
+
+from typing import TYPE_CHECKING
 
 from reinpm.api.operations.diff import diff
 from reinpm.base.text import one_line
@@ -7,15 +9,34 @@ from reinpm.cli.declared import prints
 from reinpm.install.changes import Change
 from reinpm.install.diff import Diff
 
+if TYPE_CHECKING:
+    from reinpm.authoring.unreleased import Unreleased
+
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-@prints(diff, "rein diff release", "rein diff release --latest")
-def command(found: Diff) -> None:
-    if found.is_empty:
+@prints(diff, "rein diff release", "rein diff release --latest", "rein diff .")
+def command(found: "Diff | Unreleased") -> None:
+    if not isinstance(found, Diff):
+        _print_unreleased(found)
+    elif found.is_empty:
         output.say(f"an update would not change `{found.name}`")
+    else:
+        _print(str(Change((found.name,), found.old, found.new)), found)
+
+
+def _print_unreleased(found: "Unreleased") -> None:
+    changed = found.diff
+    last = f"{changed.name} {changed.old.version} ({found.release})"
+    if found.needs is None:
+        output.say(one_line(f"nothing has changed since {last}"))
         return
-    print(output.styled(one_line(str(Change((found.name,), found.old, found.new))), bold=True))
+    _print(f"{last} → this folder", changed)
+    output.say(f"\nthis needs version {found.needs}; package.json has {changed.new.version}")
+
+
+def _print(heading: str, found: Diff) -> None:
+    print(output.styled(one_line(heading), bold=True))
     output.say("\ninterface:" if found.interface else "\ninterface: no change")
     rows = [("  breaking" if c.breaking else "  compatible", c.text) for c in found.interface]
     output.table(rows, wrap=True)
