@@ -11,7 +11,7 @@ from reinpm.cli.commands import TASKS, names_in, summary_of
 NAMES = [name for task in TASKS for name in names_in(task)]
 
 SLOW = {"git", "jsonschema_rs", "mcp", "nodesemver", "platformdirs", "subprocess", "tomlkit"}
-SLOW |= {"yaml", "socket"}
+SLOW |= {"yaml", "socket", "pygls", "lsprotocol"}
 
 
 @pytest.mark.parametrize(

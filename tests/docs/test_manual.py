@@ -34,7 +34,9 @@ def test_the_generated_pages_are_current():
 def test_every_link_leads_to_a_page_and_a_heading(page):
     path = ROOT / page
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text()):
-        headings = re.findall(r"^#+ (.*)", (path.parent / (file or path.name)).read_text(), re.M)
+        target = path.parent / (file or path.name)
+        assert target.is_file(), file
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
         anchors = {
             re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
         }

@@ -86,6 +86,15 @@ def test_a_new_program_is_written(world, draft, play):
     assert "TODO" in (draft / "wave.rein").read_text()
 
 
+def test_an_unsaved_edit_to_a_schema_is_shown_where_it_is_imported(world, draft, play):
+    main = 'import { Link } from "./link.schema";\n' + DRAFT["main.rein"].replace("Uri", "Link")
+    world.write(draft, {"main.rein": main, "link.schema.json": {"title": "Link", "type": "string"}})
+    findings = world.rein("check", draft, "--json").json["findings"]
+    assert "main.rein" not in {finding["file"] for finding in findings}
+    with world.unchanged(draft):
+        play("schema")
+
+
 def test_with_no_rein_on_the_path_it_says_how_to_get_one(world, play):
     folders = world.env["PATH"].split(":")
     world.env["PATH"] = ":".join(f for f in folders if not os.path.exists(f"{f}/rein"))

@@ -171,6 +171,16 @@ const STORIES = {
     await editor.saveAll();
   },
 
+  async schema(editor) {
+    await editor.open("main.rein");
+    await editor.sees(".codelens-decoration");
+    await editor.open("link.schema.json");
+    await editor.goTo(2, 13);
+    await editor.type("Un");
+    await editor.open("main.rein");
+    await editor.sees(".squiggly-error");
+  },
+
   async "no-server"(editor) {
     await editor.open("review.rein");
     await editor.sees(".notification-toast", "pipx install");
