@@ -122,6 +122,7 @@ def _listen(
             if watch and time.monotonic() - watched > _TICK:
                 watch()
                 watched = time.monotonic()
+            has_ended = process.poll() is not None  # asked first, or its last words could be lost
             ready = streams.select(_TICK)
             for key, _ in ready:
                 data = os.read(key.fd, 1 << 16)
@@ -132,7 +133,7 @@ def _listen(
                     alive = time.monotonic()
             if ready:
                 continue
-            if process.poll() is not None:  # a child, such as a shared ssh, keeps the pipes open
+            if has_ended:  # a child, such as a shared ssh, keeps the pipes open
                 break
             # git clones without a word; that its files grow is its only sign of life.
             if size != (size := _size(scratch)):
