@@ -38,6 +38,12 @@ class Cause(NamedTuple):
     hint: str
 
 
+SHA_256 = Cause(
+    codes.SOURCE_INVALID,
+    "the repository has SHA-256 ids, and rein locks only SHA-1 commits",
+    "clone it, and install that folder",
+)
+
 # By what pnpm or git says. The first match wins.
 _CAUSES = {
     r"ENOSPC|No space left|disk (is )?full|quota exceeded": Cause(
@@ -87,6 +93,7 @@ _CAUSES = {
     r"NO_OFFLINE|offline mode": Cause(
         NOT_IN_STORE, "it is not in pnpm's store", "try again without --offline"
     ),
+    r"mismatched algorithms|object format 'sha256'": SHA_256,
     r"Host key verification failed": Cause(
         codes.HOST_UNKNOWN,
         "ssh does not know the server's host key",

@@ -179,7 +179,7 @@ def _spec(text: str, cwd: str, shown: str) -> str:
         is_file = "?" in address or address.endswith(TARBALL_SUFFIXES)
         is_plain = scheme.startswith("git") or (is_file and scheme != "ssh")
         return text if is_plain else f"git+{text}"
-    if scheme not in _SCHEMES and re.fullmatch(_SCP, address) and re.search("[@./]", address):
+    if scheme not in _SCHEMES and re.fullmatch(_SCP, address):
         # As it is, pnpm would take it for a folder; wrapped, a path of digits would be a port.
         wrapped = GitSource(f"git+ssh://{address}")
         return f"git+ssh://{text}" if wrapped.url == address else text

@@ -34,6 +34,18 @@ class Credential(NamedTuple):
     origin: str  # such as `https://git.acme.test`
     basic: str  # as an `Authorization: Basic` header has it
 
+    def for_git(self) -> tuple[str, str]:
+        """The setting that hands it to git."""
+        from base64 import b64decode
+        from urllib.parse import quote
+
+        user, _, password = b64decode(self.basic).partition(b":")
+        if password:
+            return f"http.{self.origin}/.extraHeader", f"Authorization: Basic {self.basic}"
+        # A token, or a user whose password a helper has. A header would keep git from asking it.
+        typed = self.origin.replace("://", f"://{quote(user, safe='')}@")
+        return f"url.{typed}/.insteadOf", f"{self.origin}/"
+
 
 def run_git(folder: str, *args: str, variables: Mapping[str, str] = {}) -> str:
     """Run git in a repository of the user's, with the user's hooks, signing and terminal."""
@@ -60,10 +72,7 @@ class Unattended:
     """
 
     def __init__(self, credentials: Iterable[Credential] = ()) -> None:
-        self._headers = [
-            (f"http.{origin}/.extraHeader", f"Authorization: Basic {basic}")
-            for origin, basic in credentials
-        ]
+        self._credentials = [credential.for_git() for credential in credentials]
 
     def ask(self, args: Sequence[str], is_at_work: Callable[[], bool] = lambda: False) -> Finished:
         """Run a command that may wait for a server. Silence ends it, unless it `is_at_work`."""
@@ -112,8 +121,12 @@ class Unattended:
             if os.path.basename(ssh.partition(" ")[0]) == "ssh":
                 ssh += f" -o BatchMode=yes -o ConnectTimeout={max(1, round(timeout() / 2))}"
             variables["GIT_SSH_COMMAND"] = ssh
-        settings = [*_SETTINGS, *self._headers]
-        first = int(base.get("GIT_CONFIG_COUNT") or 0)
+        settings = [*_SETTINGS, *self._credentials]
+        count = base.get("GIT_CONFIG_COUNT") or "0"
+        if not count.isdecimal():
+            message = f"GIT_CONFIG_COUNT is `{count}`"
+            raise ReinError(codes.SETTING_INVALID, message, "set it to a number, or unset it")
+        first = int(count)
         for number, (key, value) in enumerate(settings, first):
             variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         return variables | {"GIT_CONFIG_COUNT": str(first + len(settings))}

@@ -1,5 +1,6 @@
 """What git clones installs, as it is typed, and so does a page that a browser shows."""
 
+import base64
 import re
 import shlex
 from pathlib import Path
@@ -80,6 +81,27 @@ def test_an_address_with_no_suffix_is_a_repository_or_else_a_tarball(world, host
         world.rein("install", server.url + path).refused("no git repository there")
 
 
+@pytest.mark.parametrize(("user", "login"), [("dev", b"dev:s3cret"), ("t0ken", b"t0ken:")])
+def test_an_address_with_no_password_signs_in_as_git_does(world, host, user, login):
+    source = host.repository("triage", program("triage")).replace("://", f"://{user}@")
+    host.authorization = f"Basic {base64.b64encode(login).decode()}"
+    if user == "dev":
+        world.git(".", "config", "--global", "credential.helper", "!echo password=s3cret; :")
+
+    done = world.rein("install", source).ok()
+
+    kept = repr([done, world.snapshot("project"), world.snapshot("home/.cache")])
+    assert "t0ken" not in kept
+    host.authorization = "another"
+    assert "t0ken" not in repr(world.rein("info", source).refused("git needs a password"))
+
+
+def test_a_miscounted_git_setting_is_named(world):
+    source = world.repository("triage", program("triage"))
+
+    world.rein("install", source, env={"GIT_CONFIG_COUNT": "x"}).refused("GIT_CONFIG_COUNT is `x`")
+
+
 def test_git_daemon(world):
     world.repository("triage", program("triage"))
     daemon = GitDaemon(world)
@@ -97,13 +119,14 @@ def test_git_daemon(world):
     [
         ("git@git.acme.test:team/triage", "git@git.acme.test git-upload-pack 'team/triage'"),
         ("work:team/triage", "work git-upload-pack 'team/triage'"),
+        ("work:triage", "work git-upload-pack 'triage'"),
         ("git.acme.test:2024/triage", "git.acme.test git-upload-pack '2024/triage'"),
         ("ssh://me@work:2222{sources}/team/triage", "-p 2222 me@work git-upload-pack '{sources}/"),
     ],
 )
 def test_ssh_gets_the_address_as_it_was_typed(world, typed, asked):
     log, sources = stand_in_for_ssh(world), world.root / "sources"
-    for name in ("team/triage", "2024/triage"):
+    for name in ("triage", "team/triage", "2024/triage"):
         world.repository(name, program("triage"))
 
     world.rein("install", typed.format(sources=sources)).ok()
