@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from inspect import cleandoc
-from typing import Any, Concatenate, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Protocol, TypeVar
 
 import click
 
@@ -12,12 +12,18 @@ from reinpm.api.declaring import Operation, Parameter, operation_of
 from reinpm.base.hints import FLAG_HINTS
 from reinpm.base.reporter import Reporter
 from reinpm.cli import completers, output
+from reinpm.cli.flags import QuickCommand
 from reinpm.cli.options import example, pairs, program_word, root_options
+
+if TYPE_CHECKING:
+    from reinpm.analysis.workspace import Workspace
 
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
 
 REPORTER = Reporter(output.progress, output.notice)
+
+_held: "list[Workspace]" = []
 
 
 class Call(Protocol[R_co]):
@@ -29,7 +35,7 @@ class Call(Protocol[R_co]):
     def __call__(self, **more: Any) -> R_co: ...
 
 
-class Declared(click.Command):
+class Declared(QuickCommand):
     """A command whose help also describes its arguments."""
 
     operation: Operation
@@ -46,20 +52,26 @@ class Declared(click.Command):
         super().format_options(ctx, formatter)
 
 
+class _CommandContext(Context):
+    """Holds on to its last workspace, since to free the trees would only put off the exit."""
+
+    def read(self, ask: "Callable[[Workspace], R]") -> R:
+        def holding(workspace: "Workspace") -> R:
+            _held[:] = [workspace]
+            return ask(workspace)
+
+        return super().read(holding)
+
+
 class _Call:
     def __init__(self, operation: Operation, given: dict[str, Any]) -> None:
         self._operation, self.given = operation, given
-        self.context = context_here()
+        self.context: Context = _CommandContext(os.getcwd(), REPORTER, hints=FLAG_HINTS)
 
     def __call__(self, **more: Any) -> Any:
         result = self._operation.perform(self.context, **self.given | more)
         output.progress("")
         return result
-
-
-def context_here() -> Context:
-    """The context of the command line."""
-    return Context(os.getcwd(), REPORTER, hints=FLAG_HINTS)
 
 
 def prints(

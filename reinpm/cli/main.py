@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reinpm import __version__
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, WrongUsage, explained, nearest, own_fault
 from reinpm.cli import commands, output
+from reinpm.cli.flags import QuickCommand, version_flag
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _ALIASES = {"flows": "list"}
 
 
-class _Commands(click.Group):
+class _Commands(QuickCommand, click.Group):
     called: click.Command | None = None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -61,6 +61,10 @@ class _Commands(click.Group):
                 )
 
 
+def _folders(ctx: click.Context, param: click.Parameter, start: str) -> "list[CompletionItem]":
+    return click.Path(file_okay=False).shell_complete(ctx, param, start)
+
+
 def _change_folder(ctx: click.Context, param: click.Parameter, folders: tuple[str, ...]) -> bool:
     """As soon as it is parsed, so that it holds for completion too."""
     for folder in folders:
@@ -73,15 +77,19 @@ def _change_folder(ctx: click.Context, param: click.Parameter, folders: tuple[st
     return bool(folders)
 
 
-@click.group("rein", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.group(
+    "rein",
+    cls=_Commands,
+    params=[version_flag()],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.option(
     "-C",
     "is_placed",
     metavar="DIR",
     multiple=True,
     callback=_change_folder,
-    shell_complete=click.Path(file_okay=False).shell_complete,
+    shell_complete=_folders,
     help="Work as if rein had been started in this folder.",
 )
 def rein(is_placed: bool) -> None:

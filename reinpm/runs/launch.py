@@ -1,6 +1,7 @@
 """The only way to get a program that can be stepped: through the gate."""
 
 import json
+from _blake2 import blake2b  # hashlib's, less the 2 ms in which that loads OpenSSL
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -35,8 +36,6 @@ class Runnable:
     @cached_property
     def digest(self) -> str:
         """Of the closure's texts and where their references lead, not of places or versions."""
-        from hashlib import sha256
-
         closure, gate = self.examination.closure, self.examination.gate
         copies = {copy: number for number, copy in enumerate(closure.copies)}
         functions = {function: number for number, function in enumerate(closure.functions)}
@@ -50,7 +49,7 @@ class Runnable:
             for function in functions
             if (parsed := gate.parses.parsed(function))
         ]
-        return sha256(json.dumps(texts).encode()).hexdigest()[:16]
+        return blake2b(json.dumps(texts).encode(), digest_size=8).hexdigest()
 
     @cached_property
     def keys(self) -> Keys:

@@ -73,7 +73,8 @@ def test_no_command_has_an_option_of_its_own_but_for_how_it_reads_and_prints():
     for command in filter(lambda each: hasattr(each, "operation"), commands(rein)):
         declared = {each.name for each in command.operation.parameters}
         own |= {each.name for each in command.params} - declared
-    assert own <= {"as_json", "root", "flow", "stdin", "long", "names_only", "format", "words"}
+    reading, printing = {"root", "flow", "stdin", "words"}, {"long", "names_only", "form", "format"}
+    assert own <= {"as_json", *reading, *printing}
 
 
 def test_the_host_offers_every_operation_with_every_argument(world):
@@ -91,6 +92,8 @@ def test_the_host_offers_every_operation_with_every_argument(world):
         ('call install {"flags": ["--ignore-scripts=false"]}', ["--allow=install"], "pnpm_flags"),
         ('call eval {"name": "p"}', ["--deny=step"], "step"),
         ('call check {"name": "rein/p/last.rein"}', ["--deny=load"], "load"),
+        ('call graph {"run": "k7mq2x"}', ["--deny=load"], "load"),
+        ("call config_list {}", ["--deny=load"], "load"),
         ("call show {}", ["--deny=load"], "load"),
         ('call config_set {"key": "pnpm", "value": "x"}', [], "config_set"),
     ],

@@ -12,6 +12,7 @@ NAMES = [name for task in TASKS for name in names_in(task)]
 
 SLOW = {"git", "jsonschema_rs", "mcp", "nodesemver", "platformdirs", "subprocess", "tomlkit"}
 SLOW |= {"yaml", "socket", "pygls", "lsprotocol"}
+SLOW |= {"hashlib", "locale", "difflib"}  # each takes up to 2 ms
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,11 @@ def test_each_commands_help_has_an_example_and_fits_80_columns(name):
     text = command.get_help(click.Context(command, context, name))
     assert f"rein {name}" in text.partition("Example")[2]
     assert max(map(len, text.splitlines())) <= 80
+
+
+def test_a_short_flag_is_still_the_value_of_the_option_before_it(examples):
+    assert examples.rein("list", "-l", "-r").ok() == examples.rein("list", "-rl")
+    assert "`-g`" in examples.rein("install", "-g", "--as", "-g", "./nope").stderr
 
 
 def test_help_groups_the_commands_by_task(world):

@@ -11,7 +11,7 @@ class CacheFolder(NamedTuple):
     path: str
 
 
-@operation("reads")
+@operation("reads", needs=("load",))
 def cache_dir(context: Context) -> CacheFolder:
     """Give the folder of the commits that have been fetched from git."""
     return CacheFolder(cache_folder())

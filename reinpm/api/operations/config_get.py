@@ -7,7 +7,7 @@ from reinpm.api.declaring import About, operation
 from reinpm.system.config_edits import Setting, get_setting
 
 
-@operation("reads")
+@operation("reads", needs=("load",))
 def config_get(
     context: Context, key: Annotated[str, About("The setting.", "KEY", "setting")]
 ) -> Setting:

@@ -5,7 +5,7 @@ from reinpm.api.declaring import operation
 from reinpm.system.config_edits import settings
 
 
-@operation("reads")
+@operation("reads", needs=("load",))
 def config_list(context: Context) -> dict[str, str]:
     """Give the settings that you have chosen."""
     return settings()

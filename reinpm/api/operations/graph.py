@@ -90,6 +90,7 @@ def graph(
 
 
 def _of_run(context: Context, id: str) -> Graph:
+    context.require("load")  # the program of a run need not be a visible one
     with context.runs.opened(id) as run:
         return _marked(run.entry(), run.head.inputs, run.answers)
 

@@ -13,7 +13,7 @@ from reinpm.cli.declared import Call, drives
 
 
 @drives(list_programs, "rein list -l", "rein list --json 'release-*'")
-@click.option("-l", "long", is_flag=True, help="Add scope, path and description.")
+@click.option("-l", "--long", is_flag=True, help="Add scope, path and description.")
 @click.option("-1", "names_only", is_flag=True, help="Print names alone, as in a pipe.")
 def command(call: Call[Listing], long: bool, names_only: bool, as_json: bool) -> int:
     """It prints in the manner of `ls`."""

@@ -16,7 +16,8 @@ _HELP = """Read and change your config.toml. Its comments stay.
 
 \b
 Settings:
-  pnpm  The pnpm to run, in place of the one that rein fetches for itself.
+  pnpm       The pnpm to run, in place of the one that rein fetches.
+  keep_runs  For how many days an ended run is kept.
 """
 
 
