@@ -37,6 +37,7 @@ STEP = "  "
 Value = Text | Call | Read | Tag
 # What can be laid out by itself. Of a function or an `if`, that is its head.
 Part = Doc | Import | Field | Function | If | Await | Return
+Holder = Struct | Function | If | Switch
 
 
 def formatted(file: File, width: int, max_function_lines: int) -> str:
@@ -66,6 +67,21 @@ def laid_out(file: File, part: Part, width: int, *, wrap: bool) -> str:
             printer.if_head(part, indent)
         case _:
             printer.simple_statement(part, indent)
+    return printer.result().lstrip(" \t")
+
+
+def laid_out_whole(file: File, holder: Holder | File, width: int, *, wrap: bool) -> str:
+    """As `laid_out`, with all that is in its blocks."""
+    printer = _Printer(file, width, [], wrap=wrap)
+    if isinstance(holder, File):
+        printer.file(max_function_lines=len(file.lines.text))
+    elif isinstance(holder, Function):
+        printer.function_head(holder)
+        printer.block(holder.body, "")
+    elif isinstance(holder, Struct):
+        printer.struct(holder)
+    else:
+        printer.statements([holder], file.lines.indent_at(holder.at))
     return printer.result().lstrip(" \t")
 
 
@@ -355,6 +371,10 @@ class _Printer:
 
     def text(self, start: str, text: Text, suffix: str, indent: str) -> None:
         """Later lines lose the indent that they share, so that indent is free to change."""
+        line = f"{start}`{text.raw}`{suffix}"
+        if len(line) <= self.width and "\n" not in line:
+            self.out.append(line)
+            return
         first, *rest = text.raw.split("\n")
         if not any(map(str.strip, rest)):  # with no words among them, they lose nothing
             lines, indent = [first, *rest], "" if rest else indent
@@ -395,7 +415,11 @@ class _Printer:
             self.done = at
 
     def doc(self, doc: Doc, indent: str) -> None:
-        first, *rest = (line.strip() for line in self.source[doc.at : doc.end].split("\n"))
+        written = self.source[doc.at : doc.end]
+        if len(indent) + len(written) <= self.width and "\n" not in written:
+            self.out.append(indent + written)
+            return
+        first, *rest = (line.strip() for line in written.split("\n"))
         lines = [indent + first]
         lines += (line and f"{indent}{' ' if line[0] == '*' else '   '}{line}" for line in rest)
         # Its text alone, under a margin of stars, says the same and may take less room.
@@ -417,7 +441,7 @@ class _Printer:
         self.comments_before(up_to, indent, keep_blanks=False)
 
     def comments_before(self, at: int, indent: str, *, keep_blanks: bool = True) -> None:
-        while self.has_comment(at):
+        while self.comments and self.has_comment(at):
             comment = self.comments.pop()
             if keep_blanks:
                 self.blank_as_before(comment.at)

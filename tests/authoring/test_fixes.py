@@ -57,6 +57,8 @@ SAFE = [
     ),
     (main(f"return delegate(model=`{'m' * 40}`, task=`{'t' * 40}`);"), "(\n  model="),
     (main(f"return `Go.`; // {'so ' * 40}"), " so\nreturn `Go.`;\n"),
+    (main(f"if (flag) {{ return `{'x' * 60}`; }}\n\nreturn `B.`;", FLAG), "if (flag) {\n  return"),
+    (main(f"return askUser(`{'x' * 58}`);"), "askUser(\n  question="),
 ]
 
 
@@ -73,6 +75,11 @@ UNSAFE = [
     (main(f"return `Read {URL}{'x' * 10} first.`;"), f"Read\n {URL}{'x' * 10}\n"),
     ({"main.rein": function().replace("Work.", "Ask @me " * 20)}, "/**\n * Ask @me"),
     (main("return delegate(`small`, `Do it.`);"), "model=`small`, task=`Do it.`"),
+    (main(f"if (flag) {{ return `{'word ' * 30}`; }}\n\nreturn `B.`;", FLAG), "word\n    word"),
+    (
+        main(f"return `{'word ' * 12}${{isIt}}....`", '/** It? */ isIt: "a" | "b"'),
+        "\n  ${is_it}",
+    ),
     (main("return @./go-on;", others={"go-on.rein": NEXT}), "@./go_on"),
 ]
 
@@ -106,7 +113,7 @@ def test_the_edits_in_the_json_mend_a_file_with_crlf(tmp_path):
 @pytest.mark.parametrize(
     ("files", "why"),
     [
-        (main(f"return askUser(`{'x' * 58}`);"), "line-too-long"),
+        (main(f"return askUser(\n`{'x' * 75}`);\n// {'x' * 90}"), "main.rein:4: this line has 88"),
         (
             main(BRANCH.replace("\n\n", "\n"), FLAG, others={"rein.json": {"maxFunctionLines": 6}}),
             "function-too-long",
@@ -204,3 +211,10 @@ def test_a_step_loads_none_of_the_rewriting_code(world):
     assert "reinpm.language.parser" in result.stderr
     for module in "rewriting", "formatter", "language.edits", "recovery", "syntax_advice":
         assert module not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "text", [function(f"return `{'x' * 45}\u2028{'x' * 45}`;"), f"{' ' * 90}\n{function()}"]
+)
+def test_a_layout_that_leaves_the_line_long_is_no_fix(text, tmp_path):
+    assert fixed(tmp_path, {"main.rein": text}).fixed.changed == []

@@ -167,3 +167,10 @@ def _move_until(moment, folder, killed):
     except BaseException:
         return 1
     return 0
+
+
+def test_a_line_that_a_longer_path_overflows_is_broken(tmp_path):
+    callee = function(BRANCH, "/** Well? */ flag: boolean", name="mend")
+    write(tmp_path, {"main.rein": function("  return @./fix(flag=true);"), "fix.rein": callee})
+    mv(Context(tmp_path), "fix", far := "a" * 30 + "/" + "b" * 30)
+    assert f"  return @./{far}(\n    flag=true,\n  );" in (tmp_path / "main.rein").read_text()

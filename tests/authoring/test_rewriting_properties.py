@@ -128,6 +128,19 @@ def test_safe_fixes_keep_the_steps_however_the_text_is_laid_out(tmp_path):
         assert (steps(folder), "if-spacing" in rules(folder, {})) == (before, False), seed
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_safe_fixes_break_lines_of_several_statements_and_keep_the_steps(seed, tmp_path):
+    chance, files = random.Random(seed), generate(seed, ("at", "import")[seed % 2])
+    for name in (name for name in files if name.endswith(".rein")):
+        files[name] = re.sub("\n", lambda _: chance.choice(" \n"), files[name])
+    scope_with(tmp_path, files)
+    before = steps(tmp_path)
+    scope_with(tmp_path, {"rein.json": {"maxFunctionLines": 10_000}})
+    write(fix_all(source(tmp_path)).rewrite)
+    assert "line-too-long" not in rules(tmp_path, {})
+    assert steps(tmp_path) == before
+
+
 def test_fixes_end_on_any_damaged_program(tmp_path):
     for seed in range(40):
         chance, files = random.Random(seed), generate(seed, ("at", "import")[seed % 2])

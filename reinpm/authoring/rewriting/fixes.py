@@ -6,7 +6,7 @@ from posixpath import basename, dirname, join
 from typing import NamedTuple, TypeVar
 
 from reinpm.authoring.rewriting.imports import imports_for
-from reinpm.authoring.rewriting.long_lines import shortened
+from reinpm.authoring.rewriting.long_lines import kept_short, shortened
 from reinpm.authoring.rewriting.moving import planned_move
 from reinpm.authoring.rewriting.renaming import planned_rename
 from reinpm.authoring.rewriting.rewrite import Rewrite
@@ -63,7 +63,9 @@ def fix_for(source: Source, finding: Finding) -> Rewrite | None:
     """What `check --fix` would try. Raises, with the reason, if its fix cannot be made."""
     site, fixer = _site(source, finding), _FIXERS.get(finding.fault.rule.id)
     fix = fixer(site) if site and fixer else None
-    return fix if fix and (fix.files or fix.moves) else None
+    if fix is None or not (fix.files or fix.moves):
+        return None
+    return kept_short(source, fix, wrap=not fix.is_safe)
 
 
 def fixes_for(source: Source, finding: Finding) -> list[Rewrite]:

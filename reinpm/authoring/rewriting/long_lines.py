@@ -1,8 +1,14 @@
 """Shorten one line: by laying its code out anew if that will do, or else by wrapping its prose."""
 
-from reinpm.language.edits import Edit, replace
-from reinpm.language.formatter import Part, laid_out
-from reinpm.language.tree import Await, Doc, Field, File, Function, If, walk
+from collections.abc import Iterator
+
+from reinpm.analysis.parses import parse_text
+from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
+from reinpm.authoring.rewriting.source import Source
+from reinpm.language.edits import Edit, applied, difference, replace
+from reinpm.language.formatter import Holder, Part, laid_out, laid_out_whole
+from reinpm.language.lines import Lines
+from reinpm.language.tree import Await, Doc, Field, File, Function, If, path_to, walk
 from reinpm.language.wrapping import wrapped
 from resolver.findings import Span
 
@@ -13,15 +19,57 @@ def shortened(file: File, at: int, width: int, *, wrap: bool) -> Edit | None:
     line_end = file.lines.start_of(at) + len(file.lines.each[file.lines.position(at)[0] - 1])
     if comment := next((c for c in comments if c.at <= at and c.end == line_end), None):
         return _comment(file, comment, width)
-    found = _part_at(file, at)
-    if found is None or any(found[1].at < comment.at < found[1].end for comment in comments):
-        return None
-    part, span = found
-    edit = replace(span, laid_out(file, part, width, wrap=wrap))
-    before = file.lines.text[file.lines.start_of(span.at) : span.at]
-    after = file.lines.text[span.end :].partition("\n")[0]
-    fits = all(len(line) <= width for line in (before + edit.text + after).splitlines())
-    return edit if fits and not before.strip() else None
+    for edit in _layouts(file, at, width, wrap):
+        before = file.lines.text[file.lines.start_of(edit.at) : edit.at]
+        after = file.lines.text[edit.end :].partition("\n")[0]
+        fits = not _long_lines(before + edit.text + after, width)
+        covers = edit.at - len(before) <= at <= edit.end + len(after)
+        has_comment = any(edit.at < comment.at < edit.end for comment in comments)
+        if fits and covers and not before.strip() and not has_comment:
+            return edit
+    return None
+
+
+def kept_short(source: Source, rewrite: Rewrite, *, wrap: bool) -> Rewrite:
+    """A rewrite that also breaks, where it can, the lines that it makes too long."""
+    width, files = source.manifest.max_line_length, dict(rewrite.files)
+    for path, file in rewrite.files.items():
+        text, known = file.after, _long_lines(file.before, width)
+        while path.endswith(".rein") and len(long := _long_lines(text, width)) > len(known):
+            parsed = parse_text(text, source.name(path))
+            if parsed.file is None or parsed.diagnostics:
+                break
+            added = (at for at, line in long.items() if line not in known.values())
+            ways = ((at, wraps) for at in added for wraps in dict.fromkeys([False, wrap]))
+            edits = (shortened(parsed.file, at, width, wrap=wraps) for at, wraps in ways)
+            if (edit := next(filter(None, edits), None)) is None:
+                break
+            text = applied(text, [edit])
+            files[path] = FileEdits(file.before, (difference(file.before, text),))
+    return rewrite._replace(files=files)
+
+
+def _long_lines(text: str, width: int) -> dict[int, str]:
+    """By the offset at which each overflows."""
+    lines = Lines(text)
+    each = zip(lines.starts, lines.each, strict=False)
+    return {start + width: line for start, line in each if len(line) > width}
+
+
+def _layouts(file: File, at: int, width: int, wrap: bool) -> Iterator[Edit]:
+    """The part at an offset laid out anew; then, if it shares its line, all that holds it."""
+    first = file.lines.start_of(at) + len(file.lines.indent_at(at))
+    if found := _part_at(file, at):
+        part, span = found
+        yield replace(span, laid_out(file, part, width, wrap=wrap))
+        rest = file.lines.text[span.end :].partition("\n")[0].strip(" \t\r;,")
+        if span.at <= first and not rest:
+            return
+    for holder in reversed(path_to(file, at)):
+        if isinstance(holder, Holder):
+            yield replace(holder, laid_out_whole(file, holder, width, wrap=wrap))
+    code = Span(file.tokens.starts[0], len(file.lines.text.rstrip()))
+    yield replace(code, laid_out_whole(file, file, width, wrap=wrap))
 
 
 def _part_at(file: File, at: int) -> tuple[Part, Span] | None:

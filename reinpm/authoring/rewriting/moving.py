@@ -6,6 +6,7 @@ from posixpath import basename, dirname, join, normpath
 
 from reinpm.authoring.rewriting.imports import camel_case, taken_names
 from reinpm.authoring.rewriting.keys import Renames, with_renames
+from reinpm.authoring.rewriting.long_lines import kept_short
 from reinpm.authoring.rewriting.rewrite import Rewrite
 from reinpm.authoring.rewriting.source import Source
 from reinpm.authoring.rewriting.trial import refuse_failures
@@ -26,7 +27,7 @@ Moves = Mapping[str, str]  # the new name of each file that moves
 
 def move(source: Source, old: str, new: str) -> Rewrite:
     """Move a function, a shared struct or a folder. Raises with the reason if it cannot go."""
-    rewrite = planned_move(source, old, new)
+    rewrite = kept_short(source, planned_move(source, old, new), wrap=False)
     refuse_failures(source, rewrite)
     return rewrite
 

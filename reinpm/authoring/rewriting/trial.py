@@ -73,7 +73,9 @@ class Draft:
         reveals = not rewrite.moves and any(
             _errors(after.source, n) < _errors(self.source, n) for n in names
         )
-        for finding in after.findings:
+        # Those on lines that did not change use up the count, so that the new one is named.
+        unchanged = {finding.excerpt for finding in self.findings}
+        for finding in sorted(after.findings, key=lambda each: each.excerpt not in unchanged):
             counts[key := (after.origin_of(finding), finding.fault.rule)] -= 1
             counted = not reveals or finding.fault.rule is sizes.LINE_TOO_LONG
             if counts[key] < 0 and finding.level == "fail" and counted:
@@ -114,8 +116,9 @@ def refuse_worse(manifest: Manifest, name: str, before: Parsed, after: Parsed) -
                 sizes.check(parsed.file, *limits, found)
         return found
 
-    counts = Counter(fault.rule for _, fault in failures(before))
-    for span, fault in failures(after):
+    earlier = [fault for _, fault in failures(before)]
+    counts = Counter(fault.rule for fault in earlier)
+    for span, fault in sorted(failures(after), key=lambda each: each.fault not in earlier):
         counts[fault.rule] -= 1
         if counts[fault.rule] < 0:
             line, _ = after.lines.position(span.at)
