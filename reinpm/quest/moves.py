@@ -160,7 +160,7 @@ def _judge(item: Item) -> tuple[Report, Baseline | None]:
         own = [finding for finding in checked if finding.root == program.path]
         now = baseline_of(gate, gate.copy_of(program), own, item.scanned.called)
         found = [*cheats(item, now), *weakened_tests(item, now)]
-        findings = [*found, *checked, *failed_tests(item, workspace.gate.examine(program))]
+        findings = [*found, *checked, *failed_tests(workspace, program)]
         return Report(verdict_of(findings), findings), None if found else now
 
     return read_workspace(item.seen_from, judge)

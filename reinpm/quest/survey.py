@@ -7,7 +7,7 @@ from reinpm.analysis.gate import Gate
 from reinpm.analysis.workspace import Workspace
 from reinpm.quest.items import Baseline
 from reinpm.quest.outline import files_of, outline_of
-from reinpm.quest.weakening import tests_of
+from reinpm.quest.weakening import failed_tests, tests_of
 from resolver.binding import PROGRAM_MISSING, Copy
 from resolver.closure import Closure, ProgramFile, entry_of
 from resolver.conflicts import NAME_CONFLICT, VERSION_SPLIT
@@ -16,8 +16,9 @@ from scopes.catalog import Program
 
 
 def survey(workspace: Workspace, programs: Sequence[Program]) -> dict[Copy, Baseline]:
-    """Those that do not pass. They are checked together: a walk for each would be quadratic."""
+    """Those that do not pass, or fail a test. One check for all: one for each is quadratic."""
     findings = workspace.check(programs).findings
+    failed = [finding for program in programs for finding in failed_tests(workspace, program)]
     gate = workspace.review_gate
     copies = [gate.copy_of(program) for program in programs]
     files = (file for copy in copies for file in (entry_of(copy), *files_of(gate, copy)))
@@ -25,12 +26,12 @@ def survey(workspace: Workspace, programs: Sequence[Program]) -> dict[Copy, Base
 
     # A clash is placed at a call, but belongs to the runs that hold both of its sides.
     plain = [f for f in findings if f.fault.rule not in (NAME_CONFLICT, VERSION_SPLIT)]
-    faulty = {finding.root for finding in plain}
+    faulty = {finding.root for finding in (*plain, *failed)}
     failing = _reaching(gate, whole, (f for f in plain if f.level == "fail"))
     doubtful = _reaching(gate, whole, findings)
 
     own: dict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
+    for finding in (*findings, *failed):
         own[finding.root].append(finding)
     called: dict[str, set[str]] = defaultdict(set)
     for hop in whole.crossings:

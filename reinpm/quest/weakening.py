@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from reinpm.analysis.gate import Examination
 from reinpm.analysis.program_files import test_files
+from reinpm.analysis.workspace import Workspace
 from reinpm.authoring.testing.cases import Case, TestsInvalid, cases_in, cases_of
 from reinpm.authoring.testing.passages import plain
 from reinpm.authoring.testing.suite import outcomes_of
@@ -13,6 +13,7 @@ from reinpm.quest.cheats import MOVING, letters_of
 from reinpm.quest.items import Baseline, Item, Tests
 from resolver.binding import Copy
 from resolver.findings import Fault, Finding, Rule
+from scopes.catalog import Program
 
 # Like the other cheats, they are not in the catalogue that `rein check` applies.
 TEST_FAILED = Rule("test-failed", "fail", "A case fails, or a test file cannot be read.", ())
@@ -29,21 +30,23 @@ def tests_of(copy: Copy) -> Tests:
     return tests
 
 
-def failed_tests(item: Item, examination: Examination) -> Iterator[Finding]:
-    """Nothing for a program that cannot run: the gate has said why."""
+def failed_tests(workspace: Workspace, program: Program) -> Iterator[Finding]:
+    """No case fails in a program that cannot run: the gate has said why."""
 
     def finding(file: str, line: int, message: str, fix: str) -> Finding:
         fault = Fault(TEST_FAILED, message, expected="tests that pass", actual="a failure", fix=fix)
-        return Finding(fault, item.name, item.path, file, line)
+        return Finding(fault, program.name, program.path, file, line)
 
     try:
-        cases = cases_of(examination.start.copy)
+        cases = cases_of(workspace.copy_of(program))
     except TestsInvalid as error:
         yield finding(error.file, error.line, error.reason, str(error.hint))
         return
-    for case, _, reason, example in () if examination.failures else outcomes_of(examination, cases):
+    if not cases or (examination := workspace.gate.examine(program)).failures:
+        return
+    for case, _, reason, example in outcomes_of(examination, cases):
         if reason:
-            shown = example.command(item.name) if example else f"rein test {item.name}"
+            shown = example.command(program.name) if example else f"rein test {program.name}"
             message = f'the case "{case.name}" fails: {reason}'
             yield finding(case.file, case.line, message, f"mend the program; see `{shown}`")
 

@@ -53,3 +53,8 @@ def test_a_test_file_that_could_not_be_read_is_mended_and_not_emptied(submit):
         {"test-weakened"},
     )
     assert submit({}, with_case(CASE)) == ("PASS", set())
+
+
+def test_a_scan_queues_a_program_whose_only_fault_is_a_failing_test(submit):
+    assert submit({"main.rein": FLIPPED, "main.test.toml": CASE}, {}) == ("FAIL", {"test-failed"})
+    assert submit({}, {"main.rein": ASKS}) == ("PASS", set())
