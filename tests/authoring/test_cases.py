@@ -268,3 +268,9 @@ def test_the_command_prints_a_step_that_shows_the_failure(world):
     assert lines[0] == "main.test.toml:1: failed: red"
     shown = world.rein(*shlex.split(lines[2])[1:]).stdout
     assert shown == "Merge sample.\ntrace: main\n"
+
+
+def test_cover_is_not_met_by_having_no_cases(tmp_path):
+    context = Context(write(tmp_path, {"main.rein": function(), "main.tests.toml": "[[case]]"}))
+    assert (run_tests(context).ok, run_tests(context, cover=True).ok) == (True, False)
+    assert run_tests(context, cover=True, record=True).ok

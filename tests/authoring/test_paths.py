@@ -104,11 +104,13 @@ def test_it_agrees_with_brute_force(tmp_path):
 
 def test_recorded_cases_pass_cover_and_catch_each_flip(tmp_path):
     caught = 0
-    for seed in range(60):
+    for seed in *range(60), 228, 311:  # in those two, only one of several tags shows a flip
         files = generate(seed, "at")
         program = runnable(tmp_path / str(seed), files)
         paths = Paths(program.entry, {}, {}, {}, blind=True)
-        if len(paths.soonest_endings) < len(paths.states) or len(paths.states) > 6:
+        if len(paths.soonest_endings) < len(paths.states) or len(paths.states) > (
+            6 if seed < 60 else 12
+        ):
             continue  # some branch never ends, or it would take long
         folder = tmp_path / str(seed) / "p"
         assert run_tests(Context(folder), record=True, cover=True).ok, seed

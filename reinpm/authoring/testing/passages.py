@@ -7,10 +7,11 @@ from reinpm.base import codes
 from reinpm.language.answers import Unfit, Value, accept, accept_part
 from reinpm.language.evaluator import Budget, Frame, HandOff, Said
 from reinpm.language.steps import StepError
-from reinpm.language.tree import Comparison, Condition, Field, Logic, Read
+from reinpm.language.tree import Comparison, Condition, Field, Logic, Read, Switch, walk
 from reinpm.language.units import Unit
 
 Scalar = str | bool
+Tags = set[tuple[str, Scalar]]  # those that a function names, each after the union that it is of
 
 # It marks a string that holds an open one. No program's file can hold it.
 _OPEN = "\0"
@@ -61,8 +62,9 @@ def passages(
 ) -> Iterator[Passage]:
     """The ways that agree with the pinned answers, which go by their names in the function."""
     untried: list[list[int]] = [[]]
+    named = _named_tags(unit)
     while untried:
-        trial = _Trial(unit, arguments, pinned, untried.pop())
+        trial = _Trial(unit, arguments, pinned, named, untried.pop())
         yield trial.passage()
         untried += trial.alternatives
 
@@ -78,11 +80,13 @@ class _Trial(Frame):
         unit: Unit,
         arguments: Mapping[str, Value],
         pinned: Mapping[str, object],
+        named: Tags,
         choices: list[int],
     ) -> None:
         super().__init__(unit, arguments, self._look_up, Budget())
         self.alternatives: list[list[int]] = []
         self._pinned, self._choices, self._made = pinned, choices, 0
+        self._named = named
         self._answers: dict[str, Value] = {}
         # What each answer, or each of its fields, may still be.
         self._possible: dict[tuple[str, str | None], Sequence[Scalar]] = {}
@@ -91,7 +95,7 @@ class _Trial(Frame):
         self._outcomes: list[bool] | None = None
         self._legs: list[Show | Field | Call | StepError] = []
         self._stops: dict[int, int] = {}
-        self._decisions: dict[object, None] = {}
+        self._decisions: dict[object, Condition] = {}
         self._typed: list[tuple[str, Field, Unit]] = []
 
     def passage(self) -> Passage:
@@ -101,7 +105,17 @@ class _Trial(Frame):
             self._legs.append(error)
         legs = [self._given(leg) if isinstance(leg, Field) else leg for leg in self._legs]
         switches = dict.fromkeys((v.at, v.case) for v in self.visits if v.case is not None)
-        return Passage(legs, self._stops, [*self._decisions, *switches], self._typed)
+        return Passage(legs, self._stops, [*self._decided(), *switches], self._typed)
+
+    def _decided(self) -> Iterator[object]:
+        """How each condition went; and that with each of its values, even one that it skipped."""
+        for decision, condition in self._decisions.items():
+            yield decision
+            for read in _reads(condition):
+                if (possible := self._possible.get((read.name, read.field))) is not None:
+                    value = possible[0]
+                    is_told = value is True or (read.written, value) in self._named
+                    yield decision, read.written, is_told and value
 
     def _follow(self) -> None:
         if self.unit.parameters is None:
@@ -154,19 +168,19 @@ class _Trial(Frame):
         if possible is None:
             return value
         if len(possible) > 1:
-            groups = self._told_apart(possible)
+            groups = self._told_apart(read, possible)
             possible = self._possible[read.name, read.field] = groups[self._choose(len(groups))]
             if read.field:
                 self._settled[read.name][read.field] = possible[0]
         return possible[0]
 
-    def _told_apart(self, possible: Sequence[Scalar]) -> list[Sequence[Scalar]]:
-        """A comparison only tells one tag from the rest, which keeps the ways few."""
+    def _told_apart(self, read: Read, possible: Sequence[Scalar]) -> list[Sequence[Scalar]]:
+        """A comparison leaves together the tags that its function never names, so ways are few."""
         if self._compared is None:
             return [[each] for each in possible]
-        tag = self._compared.tag.value
-        rest = [each for each in possible if each != tag]
-        return [[tag], rest] if tag in possible else [possible]
+        singles = [[tag] for tag in possible if (read.written, tag) in self._named]
+        rest = [tag for tag in possible if (read.written, tag) not in self._named]
+        return [*singles, rest] if rest else [*singles]
 
     def _choose(self, count: int) -> int:
         if self._made == len(self._choices):
@@ -184,7 +198,7 @@ class _Trial(Frame):
         if not isinstance(condition, Logic):
             outcomes.append(held)
         if outer is None:
-            self._decisions[self.visits[-1].at, *outcomes] = None
+            self._decisions[self.visits[-1].at, *outcomes] = condition
         return held
 
     def _check_input(self, value: Value, field: Field, callee: Unit) -> None:
@@ -192,6 +206,24 @@ class _Trial(Frame):
             self._typed.append((str(value), field, callee))
         else:
             super()._check_input(value, field, callee)
+
+
+def _reads(condition: Condition) -> Iterator[Read]:
+    if isinstance(condition, Logic):
+        yield from (read for operand in condition.operands for read in _reads(operand))
+    else:
+        yield condition.read if isinstance(condition, Comparison) else condition
+
+
+def _named_tags(unit: Unit) -> Tags:
+    assert unit.function
+    named: set[tuple[str, Scalar]] = set()
+    for node in walk(unit.function):
+        if isinstance(node, Comparison):
+            named.add((node.read.written, node.tag.value))
+        elif isinstance(node, Switch):
+            named.update((node.read.written, tag.value) for tags, _ in node.cases for tag in tags)
+    return named
 
 
 def _options(field: Field, pin: Value | None) -> Sequence[Scalar]:

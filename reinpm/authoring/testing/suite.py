@@ -25,7 +25,8 @@ class Tested(NamedTuple):
 
     @property
     def ok(self) -> bool:
-        return not self.failures and not (self.cover and self.uncovered != [])
+        is_covered = bool(self.outcomes) and self.uncovered == []
+        return not self.failures and (is_covered or not self.cover)
 
     def to_json(self) -> dict[str, Any]:
         return {
