@@ -41,6 +41,7 @@ class Parameter(NamedTuple):
     type: JsonType
     choices: tuple[str, ...]
     required: bool
+    default: object  # of one that is not required
     about: About
 
 
@@ -61,7 +62,7 @@ class Operation(NamedTuple):
     def parameters(self) -> list[Parameter]:
         """Those that have an `About`. Any other is for callers in Python alone."""
         return [
-            Parameter(name, *_type_of(type), each.default is each.empty, about)
+            Parameter(name, *_type_of(type), each.default is each.empty, each.default, about)
             for name, each in signature(self.perform).parameters.items()
             if get_origin(each.annotation) is Annotated
             for type, about in [get_args(each.annotation)]

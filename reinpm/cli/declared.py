@@ -149,6 +149,8 @@ def _for_click(parameter: Parameter) -> click.Parameter:
         settings["type"] = click.Choice(parameter.choices)
     elif parameter.type == "integer":
         settings["type"] = int
+    if not parameter.required and parameter.default:
+        settings["default"] = parameter.default
     if about.completes:
         settings["shell_complete"] = getattr(completers, about.completes)
     if _is_positional(parameter):

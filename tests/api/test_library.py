@@ -6,12 +6,16 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Annotated
+from unittest.mock import patch
 
 import click
 import pytest
 
 from reinpm import api
-from reinpm.api.declaring import operation_named, operation_names
+from reinpm.api import declaring
+from reinpm.api.declaring import About, operation_named, operation_names
+from reinpm.cli.declared import prints
 from reinpm.cli.main import rein
 from tests.world.in_process import function
 from tests.world.mcp_client import hosted
@@ -75,6 +79,19 @@ def test_no_command_has_an_option_of_its_own_but_for_how_it_reads_and_prints():
         own |= {each.name for each in command.params} - declared
     reading, printing = {"root", "flow", "stdin", "words"}, {"long", "names_only", "form", "format"}
     assert own <= {"as_json", *reading, *printing}
+
+
+def test_a_declaration_and_a_printer_make_a_command_with_the_declared_defaults():
+    def perform(context, *, times: Annotated[int, About("How often.")] = 3):
+        return "x" * times
+
+    printed = []
+    perform.__module__ = "repeat"
+    with patch.dict(declaring._DECLARED):
+        command = prints(declaring.operation("reads")(perform))(lambda text: printed.append(text))
+    for args in [], ["--times", "1"]:
+        command.main(args, standalone_mode=False)
+    assert printed == ["xxx", "x"]
 
 
 def test_the_host_offers_every_operation_with_every_argument(world):
