@@ -73,7 +73,8 @@ def _scopes(cwd: str, globally: bool) -> list[Scope]:
     """The scope that a change goes to, and those farther up in the same repository."""
     nearest = scope_to_change(cwd, globally)
     root = None if globally else repository_root(cwd)
-    farther = [s for s in project_scopes(cwd)[0] if root and is_inside(s.path, root)]
+    scopes, _ = project_scopes(cwd)
+    farther = [scope for scope in scopes if root and is_inside(scope.path, root)]
     return list(dict.fromkeys([nearest, *farther]))
 
 

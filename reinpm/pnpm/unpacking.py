@@ -1,8 +1,7 @@
 """Watch what pnpm unpacks, so that a package past a limit is stopped while it still grows."""
 
-import os
-
 from reinpm.base.limits import check_package_size
+from reinpm.system.files import file_sizes
 from scopes.files import listing
 
 
@@ -17,17 +16,9 @@ class Unpacking:
     def check(self) -> None:
         """Refuse one that is too large. One that has files, and has stopped growing, is done."""
         for slot in set(listing(self._slots)) - self._done:
-            sizes = _sizes(f"{self._slots}/{slot}")
+            sizes = file_sizes(f"{self._slots}/{slot}")
             name = slot[: slot.find("@", 1)].replace("+", "/")
             check_package_size(f"`{name}`", len(sizes), sum(sizes))
             if sizes and self._counts.get(slot) == len(sizes):
                 self._done.add(slot)
             self._counts[slot] = len(sizes)
-
-
-def _sizes(folder: str) -> list[int]:
-    try:
-        paths = (f"{at}/{file}" for at, _, files in os.walk(folder) for file in files)
-        return [os.lstat(path).st_size for path in paths]
-    except OSError:  # pnpm has just renamed something
-        return []

@@ -5,6 +5,8 @@ import stat
 import tempfile
 from contextlib import suppress
 
+from reinpm.system.files import file_sizes
+
 
 def cache_path(name: str) -> str:
     """One of rein's folders in the user's cache, which need not exist."""
@@ -26,12 +28,7 @@ def existing_caches(name: str) -> list[str]:
 
 
 def size_of(folder: str) -> int:
-    total = 0
-    for at, _, files in os.walk(folder):
-        for file in files:
-            with suppress(OSError):
-                total += os.lstat(f"{at}/{file}").st_size
-    return total
+    return sum(file_sizes(folder))
 
 
 def _spare_path(name: str) -> str:

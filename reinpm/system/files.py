@@ -1,4 +1,4 @@
-"""Write and remove files, in ways that are safe where they are links."""
+"""Write, measure and remove files, in ways that are safe where they are links."""
 
 import os
 import stat
@@ -35,6 +35,16 @@ def stamp_of(path: str) -> Stamp | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_mode, status.st_ino
+
+
+def file_sizes(folder: str) -> list[int]:
+    """The size of each file below a folder, which another process may be changing."""
+    sizes = []
+    for at, _, files in os.walk(folder):
+        for file in files:
+            with suppress(OSError):
+                sizes.append(os.lstat(f"{at}/{file}").st_size)
+    return sizes
 
 
 def remove_tree(path: str) -> None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.system.caches import size_of
 
 DEFAULT_TIMEOUT = 40.0
 
@@ -136,14 +137,7 @@ def _listen(
             if has_ended:  # a child, such as a shared ssh, keeps the pipes open
                 break
             # git clones without a word; that its files grow is its only sign of life.
-            if size != (size := _size(scratch)):
+            if size != (size := size_of(scratch)):
                 alive = time.monotonic()
         if not streams.get_map():
             process.wait()
-
-
-def _size(folder: str) -> int:
-    try:
-        return sum(os.lstat(f"{at}/{f}").st_size for at, _, files in os.walk(folder) for f in files)
-    except OSError:  # a file has just gone
-        return -1
