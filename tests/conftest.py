@@ -29,6 +29,13 @@ def world(tmp_path, request):
 
 
 @pytest.fixture(scope="session")
+def seeds(pytestconfig):
+    """`seeds(n)` gives a property test n seeds, and under `-m quick` the first third of them."""
+    share = 3 if pytestconfig.option.markexpr == "quick" else 1
+    return lambda count: range(count // share)
+
+
+@pytest.fixture(scope="session")
 def registry(tmp_path_factory):
     """A real registry. `world.use(registry)` points a machine at it."""
     registry = Registry(tmp_path_factory.mktemp("registry"))

@@ -13,8 +13,6 @@ from reinpm.runs.launch import launch
 from tests.language.generated import INPUTS, generate
 from tests.world.in_process import Stepper, findings, possible_answers, runnable
 
-SEEDS = range(60)
-
 
 def walk(program, seed, inputs=INPUTS):
     """The steps of one run with random answers."""
@@ -31,15 +29,15 @@ def walk(program, seed, inputs=INPUTS):
 
 
 @pytest.mark.parametrize("spelling", ["at", "import"])
-def test_a_generated_program_passes(spelling, tmp_path):
-    for seed in SEEDS:
+def test_a_generated_program_passes(spelling, tmp_path, seeds):
+    for seed in seeds(60):
         found = findings(tmp_path / str(seed), generate(seed, spelling))
         assert [f.fault.message for f in found if f.level == "fail"] == [], seed
 
 
-def test_every_walk_ends_in_a_step_or_a_stated_limit(tmp_path):
+def test_every_walk_ends_in_a_step_or_a_stated_limit(tmp_path, seeds):
     ends = set()
-    for seed in SEEDS:
+    for seed in seeds(60):
         program = runnable(tmp_path / str(seed), generate(seed, "at"))
         for run in range(3):
             last = walk(program, run)[-1]
@@ -48,8 +46,8 @@ def test_every_walk_ends_in_a_step_or_a_stated_limit(tmp_path):
     assert {"done", "error"} <= ends
 
 
-def test_both_spellings_and_a_bundle_give_the_same_steps(tmp_path):
-    for seed in SEEDS:
+def test_both_spellings_and_a_bundle_give_the_same_steps(tmp_path, seeds):
+    for seed in seeds(60):
         at = runnable(tmp_path / f"at{seed}", generate(seed, "at"))
         imported = runnable(tmp_path / f"import{seed}", generate(seed, "import"))
         bundled = Stepper(
@@ -59,8 +57,8 @@ def test_both_spellings_and_a_bundle_give_the_same_steps(tmp_path):
         assert decisions(at.entry) == decisions(imported.entry), seed
 
 
-def test_every_node_of_a_graph_can_be_reached(tmp_path):
-    for seed in SEEDS:
+def test_every_node_of_a_graph_can_be_reached(tmp_path, seeds):
+    for seed in seeds(60):
         whole = decisions(runnable(tmp_path / str(seed), generate(seed, "at")).entry)
         for graph in whole, references_only(whole):
             assert {e.target for e in graph.edges} | {"n0"} == {n.id for n in graph.nodes}, seed
@@ -94,9 +92,9 @@ def damaged(text, chance):
 
 
 @pytest.mark.parametrize("spelling", ["at", "import"])
-def test_damaged_text_gives_findings_or_still_runs(spelling, tmp_path):
+def test_damaged_text_gives_findings_or_still_runs(spelling, tmp_path, seeds):
     outcomes = set()
-    for seed in range(400):
+    for seed in seeds(400):
         chance, files = random.Random(seed), generate(seed % 40, spelling)
         name = chance.choice([name for name in files if name.endswith(".rein")])
         files[name] = damaged(files[name], chance)
@@ -112,8 +110,8 @@ def test_damaged_text_gives_findings_or_still_runs(spelling, tmp_path):
     assert {"refused", "done"} <= outcomes
 
 
-def test_any_bytes_give_a_finding(tmp_path):
-    for seed in range(100):
+def test_any_bytes_give_a_finding(tmp_path, seeds):
+    for seed in seeds(100):
         chance = random.Random(seed)
         noise = chance.randbytes(50) if seed % 2 else "".join(chance.choices(SPLINTERS, k=30))
         assert findings(tmp_path, {"main.rein": noise})[0].level == "fail", seed

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import pytest
 from mcp import MCPError
 
-from tests.world import calling, saying, skill, tools
+from tests.world import World, calling, saying, skill, tools
 from tests.world.machine import REIN
 from tests.world.mcp_client import hosted
 from tests.world.samples import DEPLOY, SHIP, SHIPPING, VERSION
@@ -19,6 +19,23 @@ RUN_TOOLS |= {"rein_back", "rein_log"}
 
 def runs_folder(world):
     return world.home / ".local/state/rein/runs"
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("host"))
+    with hosted(world) as host:
+        yield world, host
+    world.close()
+
+
+@pytest.fixture
+def usual(running):
+    """A machine with no programs and no runs, and a host with no flags, which is slow to start."""
+    world, _ = running
+    for folder in world.scope, runs_folder(world):
+        shutil.rmtree(folder, ignore_errors=True)
+    return running
 
 
 def test_a_run_crosses_programs_and_outlives_its_host_and_its_files(world):
@@ -78,39 +95,39 @@ def test_the_tools_give_what_the_commands_give_and_are_never_stale(world):
         assert host.call("rein_check")["verdict"] == "FAIL"
 
 
-def test_bad_calls_are_named_and_change_nothing(world):
+def test_bad_calls_are_named_and_change_nothing(usual):
+    world, host = usual
     world.write(world.scope, SHIPPING)
-    with hosted(world) as host:
-        assert host.tools().keys() == RUN_TOOLS | {"rein_programs", "rein_show", "rein_check"}
-        first = host.call("rein_start", name="ship", inputs=VERSION)
-        run = first["run"]
-        for value in "maybe", 7, [True], {"ready": True}:
-            wrong = host.refusal("rein_answer", run_id=run, value=value)
-            assert (wrong["kind"], wrong["key"], wrong["run"]) == ("error", "main.ready", run)
-        for tool, arguments, named in [
-            ("rein_start", {}, "needs `name`"),
-            ("rein_status", {}, "needs `run_id`"),
-            ("rein_start", {"name": 7}, "`name` of `rein_start` must be a string"),
-            ("rein_start", {"name": "ship", "input": {}}, "no argument `input`"),
-            ("rein_start", {"name": "ship", "inputs": "[]"}, "must be an object"),
-            ("rein_start", {"name": "ship"}, "needs `version`"),
-            ("rein_start", {"name": "shop"}, "did you mean `ship`"),
-            ("rein_show", {"name": "a\0b"}, "free of NUL"),
-            ("rein_answer", {"run_id": run}, "needs `value`"),
-            ("rein_answer", {"run_id": run, "value": True, "key": "main.x"}, "not `main.x`"),
-            ("rein_status", {"run_id": "0" * 16}, "no run `0000"),
-            ("rein_stop", {"run_id": f"../runs/{run}"}, "no run `../runs/"),
-            ("rein_programs", {"patterns": [1]}, "an array of strings"),
-        ]:
-            refusal = host.refusal(tool, **arguments)
-            assert named in refusal.get("message", refusal.get("error"))
-        with pytest.raises(MCPError, match="did you mean `rein_start`") as unknown:
-            host.result("rein_strat")
-        assert unknown.value.code == -32602
-        assert host.tools()["rein_start"].input_schema["required"] == ["name"]
-        assert host.call("rein_status", run_id=run) == first
-        assert host.call("rein_stop", run_id=run) == {"run": run, "stopped": True}
-        assert host.call("rein_list") == []
+    assert host.tools().keys() == RUN_TOOLS | {"rein_programs", "rein_show", "rein_check"}
+    first = host.call("rein_start", name="ship", inputs=VERSION)
+    run = first["run"]
+    for value in "maybe", 7, [True], {"ready": True}:
+        wrong = host.refusal("rein_answer", run_id=run, value=value)
+        assert (wrong["kind"], wrong["key"], wrong["run"]) == ("error", "main.ready", run)
+    for tool, arguments, named in [
+        ("rein_start", {}, "needs `name`"),
+        ("rein_status", {}, "needs `run_id`"),
+        ("rein_start", {"name": 7}, "`name` of `rein_start` must be a string"),
+        ("rein_start", {"name": "ship", "input": {}}, "no argument `input`"),
+        ("rein_start", {"name": "ship", "inputs": "[]"}, "must be an object"),
+        ("rein_start", {"name": "ship"}, "needs `version`"),
+        ("rein_start", {"name": "shop"}, "did you mean `ship`"),
+        ("rein_show", {"name": "a\0b"}, "free of NUL"),
+        ("rein_answer", {"run_id": run}, "needs `value`"),
+        ("rein_answer", {"run_id": run, "value": True, "key": "main.x"}, "not `main.x`"),
+        ("rein_status", {"run_id": "0" * 16}, "no run `0000"),
+        ("rein_stop", {"run_id": f"../runs/{run}"}, "no run `../runs/"),
+        ("rein_programs", {"patterns": [1]}, "an array of strings"),
+    ]:
+        refusal = host.refusal(tool, **arguments)
+        assert named in refusal.get("message", refusal.get("error"))
+    with pytest.raises(MCPError, match="did you mean `rein_start`") as unknown:
+        host.result("rein_strat")
+    assert unknown.value.code == -32602
+    assert host.tools()["rein_start"].input_schema["required"] == ["name"]
+    assert host.call("rein_status", run_id=run) == first
+    assert host.call("rein_stop", run_id=run) == {"run": run, "stopped": True}
+    assert host.call("rein_list") == []
 
 
 def test_two_hosts_share_a_run_and_neither_answers_a_step_that_it_has_not_seen(world):
@@ -135,40 +152,40 @@ def test_two_hosts_share_a_run_and_neither_answers_a_step_that_it_has_not_seen(w
             assert sorted(call.result().is_error for call in calls) == [False, True]
 
 
-def test_hidden_characters_are_spelled_out_in_what_an_agent_reads(world):
+def test_hidden_characters_are_spelled_out_in_what_an_agent_reads(usual):
+    world, host = usual
     odd = {
         "odd/main.rein": saying("Go \u202eon."),
         "say/main.rein": SHIP.replace("@deploy", "`Go.`"),
     }
     world.write(world.scope, odd | {"odd/package.json": {"description": "a\x1b\U000e0041"}})
-    with hosted(world) as host:
-        run = host.call("rein_start", name="say", inputs={"version": "1"})["run"]
-        results = [
-            host.result("rein_show", name="odd"),
-            host.result("rein_check", name="odd"),
-            host.result("rein_programs"),
-            host.result("rein_start", name="odd"),
-            host.result("rein_start", name="\u202e"),
-            host.result("rein_step", name="say", answers={"\u202e": "yes"}),
-            host.result("rein_answer", run_id=run, value="\u202e"),
-        ]
+    run = host.call("rein_start", name="say", inputs={"version": "1"})["run"]
+    results = [
+        host.result("rein_show", name="odd"),
+        host.result("rein_check", name="odd"),
+        host.result("rein_programs"),
+        host.result("rein_start", name="odd"),
+        host.result("rein_start", name="\u202e"),
+        host.result("rein_step", name="say", answers={"\u202e": "yes"}),
+        host.result("rein_answer", run_id=run, value="\u202e"),
+    ]
     for result in results:
         told = json.dumps(result.structured_content, ensure_ascii=False) + result.content[0].text
         assert "\\u202e" in told.lower() or "U+202E" in told
         assert not {"\u202e", "\x1b", "\U000e0041"} & set(told)
 
 
-def test_each_program_is_a_prompt_and_none_reads_as_broken_for_its_inputs(world):
+def test_each_program_is_a_prompt_and_none_reads_as_broken_for_its_inputs(usual):
+    world, host = usual
     world.write(world.scope, SHIPPING)
-    with hosted(world) as host:
-        [version] = host.prompts()["ship"].arguments
-        assert (version.name, version.description) == ("version", "Which version is it?")
-        assert '{"name":"ship","inputs":{"version":"1.4"}}' in host.prompt("ship", **VERSION)
-        with pytest.raises(MCPError, match="needs `version`"):
-            host.prompt("ship")
-        assert host.call("rein_list") == []
-        assert [row["first_step"]["kind"] for row in host.call("rein_programs")] == ["question"] * 2
-        assert host.call("rein_start", name="ship", inputs=json.dumps(VERSION))["number"] == 1
+    [version] = host.prompts()["ship"].arguments
+    assert (version.name, version.description) == ("version", "Which version is it?")
+    assert '{"name":"ship","inputs":{"version":"1.4"}}' in host.prompt("ship", **VERSION)
+    with pytest.raises(MCPError, match="needs `version`"):
+        host.prompt("ship")
+    assert host.call("rein_list") == []
+    assert [row["first_step"]["kind"] for row in host.call("rein_programs")] == ["question"] * 2
+    assert host.call("rein_start", name="ship", inputs=json.dumps(VERSION))["number"] == 1
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -196,14 +213,14 @@ def test_a_client_is_told_when_the_host_has_other_prompts(world, mode):
         assert host.prompts().keys() == {"deploy", "ship", "new"}
 
 
-def test_a_text_with_crlf_line_ends_reaches_the_agent_as_it_is(world):
+def test_a_text_with_crlf_line_ends_reaches_the_agent_as_it_is(usual):
+    world, host = usual
     world.write(world.scope / "tidy", skill("tidy", "Look.\r\nTidy up.\r\n"))
     world.write(world.scope, SHIPPING)
-    with hosted(world) as host:
-        assert host.call("rein_start", name="tidy")["instruction"] == "Look.\r\nTidy up.\r\n"
-        run = host.call("rein_start", name="ship", inputs={"version": "1\r\n2\r3"})["run"]
-        told = host.result("rein_answer", run_id=run, value=False).structured_content
-        assert told["instruction"] == "Finish 1\r\n2\\r3 first."
+    assert host.call("rein_start", name="tidy")["instruction"] == "Look.\r\nTidy up.\r\n"
+    run = host.call("rein_start", name="ship", inputs={"version": "1\r\n2\r3"})["run"]
+    told = host.result("rein_answer", run_id=run, value=False).structured_content
+    assert told["instruction"] == "Finish 1\r\n2\\r3 first."
 
 
 @pytest.mark.pnpm
@@ -227,14 +244,14 @@ def test_a_host_with_no_state_folder_still_serves_what_keeps_nothing(world):
         assert "--deny load" in host.refusal("rein_check", name="./rein/hello")["error"]
 
 
-def test_results_that_the_sdk_cannot_carry_come_spelled_out(world):
+def test_results_that_the_sdk_cannot_carry_come_spelled_out(usual):
+    world, host = usual
     chain = {f"p{n}/main.rein": calling(f"p{n + 1}") for n in range(150)}
     odd = {"odd/main.rein": saying("Go."), "odd/package.json": {"description": "half \ud800"}}
     world.write(world.scope, chain | odd)
-    with hosted(world) as host:
-        assert json.loads(host.result("rein_tree", name="p0").structured_content["json"])["name"]
-        assert "half \\ud800" in host.result("rein_show", name="odd").content[0].text
-        assert len(host.result("rein_programs").structured_content["result"]) == 151
+    assert json.loads(host.result("rein_tree", name="p0").structured_content["json"])["name"]
+    assert "half \\ud800" in host.result("rein_show", name="odd").content[0].text
+    assert len(host.result("rein_programs").structured_content["result"]) == 151
 
 
 def test_a_line_that_is_no_json_gets_an_error_and_stdout_holds_only_the_protocol(world):
@@ -294,15 +311,15 @@ def test_the_official_inspector_takes_a_run_to_its_end(world):
     assert call("rein_answer", f"run_id={run}", "value=no")["instruction"] == "Finish 1.4 first."
 
 
-def test_a_hint_names_the_arguments_of_the_tool(world):
+def test_a_hint_names_the_arguments_of_the_tool(usual):
+    world, host = usual
     world.write(world.scope, SHIPPING)
-    with hosted(world, "--allow", "step") as host:
-        refusals = [
-            host.refusal("rein_start", name="ship"),
-            host.refusal("rein_start", name="ship", inputs={"ready": "yes"}),
-            host.refusal("rein_step", name="ship", inputs={"ready": "yes"}),
-            host.refusal("rein_step", name="ship", answers={"main.version": "1"}),
-        ]
+    refusals = [
+        host.refusal("rein_start", name="ship"),
+        host.refusal("rein_start", name="ship", inputs={"ready": "yes"}),
+        host.refusal("rein_step", name="ship", inputs={"ready": "yes"}),
+        host.refusal("rein_step", name="ship", answers={"main.version": "1"}),
+    ]
     assert [step["message"].partition("hint: ")[2] for step in refusals] == [
         'give each with `"inputs": {"NAME": "VALUE"}`',
         "that is a question: leave it out, and the run asks it",
