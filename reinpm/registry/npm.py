@@ -26,7 +26,6 @@ _SHORTEST_QUERY, _LONGEST_QUERY = 2, 64  # in characters, as npm takes them
 class Published(NamedTuple):
     versions: list[str]
     tags: Mapping[str, str]
-    tarballs: dict[str, str]  # the addresses that are known so far, by version
 
 
 def registry_address(pnpm: Pnpm, package: str = "", chosen: str | None = None) -> str:
@@ -53,11 +52,9 @@ def published(pnpm: Pnpm, package: str, *options: str) -> Published:
         found = view(pnpm, package, None, *options)
     except PnpmFailure as failure:
         if failure.code == NOT_PUBLISHED or "because it was unpublished" in failure.said:
-            return Published([], {}, {})
+            return Published([], {})
         raise
-    address = (found.get("dist") or {}).get("tarball")
-    tarballs = {str(found.get("version")): str(address)} if address else {}
-    return Published(versions_in(found), found.get("dist-tags") or {}, tarballs)
+    return Published(versions_in(found), found.get("dist-tags") or {})
 
 
 def view(pnpm: Pnpm, package: str, known: str | None, *options: str) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from tests.world.programs import packed
 
 _CONFIG = """\
 storage: ./storage
-auth: {htpasswd: {file: ./htpasswd}}
+# It checks the password at every request, which with bcrypt would be most of its work.
+auth: {htpasswd: {file: ./htpasswd, algorithm: sha1}}
 web: {enable: false}
 log: {type: stdout, level: error}
 packages:

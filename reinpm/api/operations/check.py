@@ -1,6 +1,7 @@
 """Check programs, and mend what can be mended."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,9 @@ from reinpm.analysis.checking import Report
 from reinpm.analysis.workspace import Workspace
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
-from reinpm.base.errors import WrongUsage
+from reinpm.api.selecting import held_in
+from reinpm.base import codes
+from reinpm.base.errors import ReinError, WrongUsage
 from resolver.binding import Copy
 from scopes.catalog import Program
 
@@ -21,8 +24,9 @@ def check(
     context: Context,
     name: Annotated[
         str | None,
-        About("A program's name or folder, or one of its .rein files.", "PROGRAM", "program"),
+        About("A name, a .rein file, or a folder of one program or many.", "PROGRAM", "program"),
     ] = None,
+    more: Annotated[Sequence[str], About("More of them.", "MORE", "program")] = (),
     *,
     all: Annotated[bool | None, About("Check every visible program.")] = None,
     strict: Annotated[bool, About("Do not pass on REVIEW.")] = False,
@@ -34,16 +38,17 @@ def check(
     diff: Annotated[bool, About("Show the fixes, and write nothing.", needs="write")] = False,
     edits: bool = True,
 ) -> Report:
-    """Apply every rule to a program and to all that it calls.
+    """Apply every rule to programs and to all that they call.
 
     The verdict is PASS, REVIEW or FAIL, and each finding has its fix. Only FAIL stops a run.
     """
-    if all and name is not None:
+    words = [*more] if name is None else [name, *more]
+    if all and words:
         raise WrongUsage("give PROGRAM or `--all`, not both")
     if unsafe and not (fix or diff):
         raise WrongUsage("`--unsafe` goes with `--fix` or `--diff`")
     # The command line always says which; any other caller that names nothing means all.
-    programs = partial(_programs, context, name, everything=name is None if all is None else all)
+    programs = partial(_programs, context, words, everything=not words if all is None else all)
 
     def mend(workspace: Workspace) -> "Mended":
         from reinpm.authoring.rewriting.fixing import fix_programs
@@ -53,6 +58,12 @@ def check(
 
     def read(workspace: Workspace) -> Report:
         chosen = programs(workspace)
+        if not chosen:
+            message = "no program is visible here, so nothing was checked"
+            if strict:
+                hint = "run it in the project; or give the folder that holds your programs"
+                raise ReinError(codes.PROGRAM_UNKNOWN, message, hint)
+            context.reporter.notice(message)
         report = workspace.check(chosen, deny_deprecated=deny_deprecated)
         if not (edits and report.findings):
             return report
@@ -71,13 +82,20 @@ def check(
 
 
 def _programs(
-    context: Context, name: str | None, workspace: Workspace, *, everything: bool
+    context: Context, words: Sequence[str], workspace: Workspace, *, everything: bool
 ) -> list[Program | Copy]:
     if everything:
         return [*workspace.catalog.visible()]
+    given: Sequence[str | None] = words or [None]
+    meant = (program for word in given for program in _meant_by(context, word, workspace))
+    return list({workspace.copy_of(program): program for program in meant}.values())
+
+
+def _meant_by(context: Context, name: str | None, workspace: Workspace) -> list[Program | Copy]:
     if name and name.endswith(".rein") and not workspace.catalog.find(name):
         context.require("load")
         path = context.path(name)
         if os.path.isfile(path) or path in context.unsaved:
             return [workspace.program_of(path)]
-    return [context.program(workspace, name)]
+    words: Sequence[str | None] = held_in(context, workspace, name) or [name]
+    return [context.program(workspace, word) for word in words]

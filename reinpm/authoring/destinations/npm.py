@@ -75,7 +75,8 @@ class NpmPackage:
         self._where = registry_options(self.name, self.config.registry)
         scope = self.name.rpartition("/")[0]
         self.registry = address_of(pnpm, f"{scope}/", self.config.registry)
-        self.there = npm.Published([], {}, {})
+        self.there = npm.Published([], {})
+        self._addresses: dict[str, str] = {}
         self.versions = self.there.versions
 
     def look_up(self) -> None:
@@ -88,11 +89,12 @@ class NpmPackage:
         return self.version in self.versions
 
     def request_for(self, version: str) -> SourceRequest:
+        if not self._where:
+            return self._request(f"npm:{self.name}@{version}", version)
         # By its address, since its dependencies need not be on the registry that it goes to.
-        known = self.there.tarballs
-        if version not in known:
-            known[version] = npm.tarball_of(self.pnpm, self.name, version, *self._where)
-        return self._request(known[version], version)
+        if version not in self._addresses:
+            self._addresses[version] = npm.tarball_of(self.pnpm, self.name, version, *self._where)
+        return self._request(self._addresses[version], version)
 
     @property
     def packed(self) -> SourceRequest:

@@ -14,7 +14,7 @@ from reinpm.cli.declared import Call, drives
 from reinpm.cli.reports import print_report
 
 
-@drives(check, "rein check", "rein check --fix", "rein check --all --strict")
+@drives(check, "rein check", "rein check flows", "rein check --fix", "rein check --all --strict")
 @click.option(
     "--format",
     "form",
