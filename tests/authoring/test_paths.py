@@ -74,9 +74,9 @@ def random_case(chance, paths):
     return Case("c", inputs=INPUTS, answers=answers, **claim)
 
 
-def test_it_agrees_with_brute_force(tmp_path):
+def test_it_agrees_with_brute_force(tmp_path, seeds):
     seen = {}
-    for seed in range(150):
+    for seed in seeds(150):
         program = runnable(tmp_path / str(seed), generate(seed, "at"))
         if (paths := all_paths(program)) is None:
             continue
@@ -102,9 +102,9 @@ def test_it_agrees_with_brute_force(tmp_path):
     assert len(seen) == 8  # each mix of the three was tried
 
 
-def test_recorded_cases_pass_cover_and_catch_each_flip(tmp_path):
+def test_recorded_cases_pass_cover_and_catch_each_flip(tmp_path, seeds):
     caught = 0
-    for seed in *range(60), 228, 311:  # in those two, only one of several tags shows a flip
+    for seed in *seeds(60), 228, 311:  # in those two, only one of several tags shows a flip
         files = generate(seed, "at")
         program = runnable(tmp_path / str(seed), files)
         paths = Paths(program.entry, {}, {}, {}, blind=True)
@@ -120,7 +120,7 @@ def test_recorded_cases_pass_cover_and_catch_each_flip(tmp_path):
                 assert not steps_differ(program, other, INPUTS, 100), (seed, flipped)
             else:
                 caught += 1
-    assert caught > 30
+    assert caught > len(seeds(60)) // 2
 
 
 @pytest.mark.parametrize("length", [60, 200])

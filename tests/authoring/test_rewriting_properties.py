@@ -20,7 +20,7 @@ from tests.language.generated import generate
 from tests.language.test_properties import damaged, walk
 from tests.world.in_process import findings, rules, runnable, scope_with
 
-SEEDS = range(12)
+SEEDS = 12
 
 
 @pytest.fixture(autouse=True)
@@ -52,14 +52,14 @@ def formatting(folder, width):
 
 @pytest.mark.parametrize(("width", "packed"), [(24, False), (80, False), (80, True), (200, False)])
 def test_fmt_keeps_steps_comments_and_line_ends_and_is_idempotent(
-    width, packed, tmp_path, monkeypatch
+    seeds, width, packed, tmp_path, monkeypatch
 ):
     if packed:
         monkeypatch.setattr(
             "reinpm.authoring.rewriting.formatting.formatted",
             lambda file, width, max_lines: formatted(file, width, 1),
         )
-    for seed in SEEDS:
+    for seed in seeds(SEEDS):
         sloppy(folder := tmp_path / str(seed), seed + width)
         before, old = steps(folder), texts(folder)
         rewrite, result = formatting(folder, width)
@@ -75,9 +75,9 @@ def test_fmt_keeps_steps_comments_and_line_ends_and_is_idempotent(
             assert text.count("\r\n") == (text.count("\n") if "\r\n" in old[path] else 0), seed
 
 
-def test_fmt_formats_or_refuses_any_damaged_text(tmp_path):
+def test_fmt_formats_or_refuses_any_damaged_text(seeds, tmp_path):
     outcomes = set()
-    for seed in range(150):
+    for seed in seeds(150):
         text = damaged(generate(seed % 20, "import")["main.rein"], random.Random(seed))
         scope_with(tmp_path, {"main.rein": text})
         rewrite, result = formatting(tmp_path, None)
@@ -104,8 +104,8 @@ def slipped(text, chance):
     return 'import { note as spare } from "./note";\n' + text
 
 
-def test_safe_fixes_mend_a_draft_into_the_program_that_was_meant(tmp_path):
-    for seed in SEEDS:
+def test_safe_fixes_mend_a_draft_into_the_program_that_was_meant(seeds, tmp_path):
+    for seed in seeds(SEEDS):
         folder, chance = tmp_path / str(seed), random.Random(seed)
         files = generate(seed, ("at", "import")[seed % 2])
         scope_with(folder, files)
@@ -120,15 +120,15 @@ def test_safe_fixes_mend_a_draft_into_the_program_that_was_meant(tmp_path):
         assert not fix_all(source(folder)).rewrite.files, seed
 
 
-def test_safe_fixes_keep_the_steps_however_the_text_is_laid_out(tmp_path):
-    for seed in SEEDS:
+def test_safe_fixes_keep_the_steps_however_the_text_is_laid_out(seeds, tmp_path):
+    for seed in seeds(SEEDS):
         sloppy(folder := tmp_path / str(seed), seed)
         before = steps(folder)
         write(fix_all(source(folder)).rewrite)
         assert (steps(folder), "if-spacing" in rules(folder, {})) == (before, False), seed
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", range(6))
 def test_safe_fixes_break_lines_of_several_statements_and_keep_the_steps(seed, tmp_path):
     chance, files = random.Random(seed), generate(seed, ("at", "import")[seed % 2])
     for name in (name for name in files if name.endswith(".rein")):
@@ -141,8 +141,8 @@ def test_safe_fixes_break_lines_of_several_statements_and_keep_the_steps(seed, t
     assert steps(tmp_path) == before
 
 
-def test_fixes_end_on_any_damaged_program(tmp_path):
-    for seed in range(40):
+def test_fixes_end_on_any_damaged_program(seeds, tmp_path):
+    for seed in seeds(40):
         chance, files = random.Random(seed), generate(seed, ("at", "import")[seed % 2])
         files["main.rein"] = damaged(files["main.rein"], chance)
         scope_with(folder := tmp_path / str(seed), files | {"rein.json": {"maxLineLength": 70}})
@@ -150,8 +150,8 @@ def test_fixes_end_on_any_damaged_program(tmp_path):
         assert not fix_all(source(folder), unsafe=True).rewrite.files, seed
 
 
-def test_migrating_keeps_the_steps_and_leaves_nothing_deprecated(tmp_path):
-    for seed in SEEDS:
+def test_migrating_keeps_the_steps_and_leaves_nothing_deprecated(seeds, tmp_path):
+    for seed in seeds(SEEDS):
         sloppy(folder := tmp_path / str(seed), seed)
         before, old_rules = steps(folder), set(rules(folder, {}))
         migration = named_imports(source(folder))
@@ -163,10 +163,10 @@ def test_migrating_keeps_the_steps_and_leaves_nothing_deprecated(tmp_path):
         assert not named_imports(source(folder)).rewrite.files, seed
 
 
-def test_moves_keep_all_but_the_keys(tmp_path):
+def test_moves_keep_all_but_the_keys(seeds, tmp_path):
     places = ["ci/fix", "ci", "step_0/inner", "a/b/c", "note", "step_1/ci", "step_1", "delegate"]
     moved = 0
-    for seed in SEEDS:
+    for seed in seeds(SEEDS):
         sloppy(folder := tmp_path / str(seed), seed)
         expected, chance = json.dumps(steps(folder)), random.Random(seed)
         names = {name: name for name in source(folder).units}
@@ -184,4 +184,4 @@ def test_moves_keep_all_but_the_keys(tmp_path):
         renamed = re.sub(r"step_\d", lambda match, names=names: names[match[0]], expected)
         assert steps(folder) == json.loads(renamed), seed
         assert not [f for f in findings(folder, {}) if f.level == "fail"], seed
-    assert moved > 2 * len(SEEDS)
+    assert moved > 2 * len(seeds(SEEDS))

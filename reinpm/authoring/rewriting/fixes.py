@@ -55,6 +55,9 @@ class _Site(NamedTuple):
         path = path_to(self.file, self.span.at)
         return [node for node in reversed(path) if isinstance(node, kind)]
 
+    def nearest(self, kind: type[N]) -> N:
+        return self.around(kind)[0]
+
     def rewrite(self, title: str, *edits: Edit, is_safe: bool = True) -> Rewrite:
         return self.source.edited(title, {self.unit.name: edits})._replace(is_safe=is_safe)
 
@@ -130,7 +133,7 @@ def _blank_line(site: _Site) -> Rewrite:
 
 def _name_argument(site: _Site) -> Rewrite | None:
     """It is safe where only one parameter can be meant. To go by their order is a guess."""
-    argument = site.around(Argument)[0]
+    argument = site.nearest(Argument)
     call = next(call for call in site.around(Call) if argument in call.strays)
     callee = site.unit.callee(call)
     parameters = (callee and callee.parameters) or {}
@@ -154,7 +157,7 @@ def _name_argument(site: _Site) -> Rewrite | None:
 
 
 def _retype_argument(site: _Site) -> Rewrite | None:
-    argument = site.around(Argument)[0]
+    argument = site.nearest(Argument)
     call = next(call for call in site.around(Call) if argument in call.arguments.values())
     callee = site.unit.callee(call)
     parameter = ((callee and callee.parameters) or {}).get(argument.name or "")
@@ -202,25 +205,25 @@ def _head_tokens(site: _Site, item: Function | Struct) -> Iterator[tuple[str, Sp
 
 
 def _add_async(site: _Site) -> Rewrite:
-    words = dict(_head_tokens(site, site.around(Function)[0]))
+    words = dict(_head_tokens(site, site.nearest(Function)))
     return site.rewrite("Add `async`", insert(words["function"].at, "async "))
 
 
 def _remove_async(site: _Site) -> Rewrite:
-    words = dict(_head_tokens(site, site.around(Function)[0]))
+    words = dict(_head_tokens(site, site.nearest(Function)))
     return site.rewrite("Remove `async`", replace(words["async"], ""))
 
 
 def _unexport_struct(site: _Site) -> Rewrite | None:
     if site.unit.function is None:  # then it is the file's name that is wrong
         return None
-    words = dict(_head_tokens(site, site.around(Struct)[0]))
+    words = dict(_head_tokens(site, site.nearest(Struct)))
     edits = replace(words["export"], ""), replace(words["default"], "")
     return site.rewrite("Remove `export default`", *edits)
 
 
 def _remove_import(site: _Site) -> Rewrite:
-    imported = site.around(Import)[0]
+    imported = site.nearest(Import)
     at, end = imported.at, imported.end
     inside = [site.text[c.at : c.end] for c in site.file.comments if at < c.at < end]
     rest = r"[ \t]*(?:\r?\n)?"
@@ -233,7 +236,7 @@ def _remove_import(site: _Site) -> Rewrite:
 
 
 def _correct_import(site: _Site) -> Rewrite | None:
-    imported = site.around(Import)[0]
+    imported = site.nearest(Import)
     declared = site.unit.declared_name(imported.ref)
     if not declared:
         return None
