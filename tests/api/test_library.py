@@ -14,6 +14,7 @@ import pytest
 
 from reinpm import api
 from reinpm.api import declaring
+from reinpm.api.allowlist import Allowlist
 from reinpm.api.declaring import About, operation_named, operation_names
 from reinpm.cli.declared import prints
 from reinpm.cli.main import rein
@@ -119,3 +120,9 @@ def test_what_reaches_farther_needs_its_own_capability(world, here, line, flags,
     with world.unchanged():
         reply = json.loads(world.rein("shell", "--json", *flags, input=line).stdout)
     assert (reply["code"], f"`{lacking}`" in reply["error"]) == ("capability-denied", True)
+
+
+def test_no_new_operation_is_open_to_a_session_that_denies_the_first_ones():
+    first = {"list", "show", "tree", "why", "check", "describe", "step", "load"}
+    allowlist = Allowlist(removed=frozenset(first))
+    assert set(filter(allowlist.allows, operation_names())) == {"rules"}
