@@ -7,14 +7,14 @@ from reinpm.assist.caret import Caret
 from reinpm.assist.source_files import SourceFile
 
 
-class Signature(NamedTuple):
+class SignatureTip(NamedTuple):
     label: str
     description: str
     parameters: list[tuple[str, str]]  # each as the label spells it, with its description
     active: int | None
 
 
-def signature(source: SourceFile, offset: int) -> Signature | None:
+def signature(source: SourceFile, offset: int) -> SignatureTip | None:
     caret = Caret(source.tree, offset)
     call = None if caret.in_comment else caret.open_call()
     callee = source.named(call.callee) if call else None
@@ -24,7 +24,7 @@ def signature(source: SourceFile, offset: int) -> Signature | None:
     names = [field.name for field in fields]
     free = (name for name in names if name not in call.given and name.startswith(caret.typed))
     active = call.current or next(free, None)
-    return Signature(
+    return SignatureTip(
         spelling.signature(call.callee, callee),
         callee.description,
         [(spelling.declaration(field), field.description) for field in fields],

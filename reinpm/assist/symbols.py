@@ -28,7 +28,7 @@ class Declared(NamedTuple):
     children: "Sequence[Declared]" = ()
 
 
-class Found(NamedTuple):
+class FoundSymbol(NamedTuple):
     name: str
     kind: SymbolKind
     program: str
@@ -49,7 +49,9 @@ def as_declared(source: SourceFile) -> Declared:
     return Declared(source.file.name, "function", program, whole, function.name_span)
 
 
-def search(query: str, open_programs: Iterable[LiveProgram], folders: Iterable[str]) -> list[Found]:
+def search(
+    query: str, open_programs: Iterable[LiveProgram], folders: Iterable[str]
+) -> list[FoundSymbol]:
     """The functions and structs whose names fit a query."""
     fits = matcher(query)
     everything = _declared_in(_programs(open_programs, folders))
@@ -72,7 +74,7 @@ def _programs(
     return found.values()
 
 
-def _declared_in(programs: Iterable[tuple[Workspace, Copy]]) -> Iterator[Found]:
+def _declared_in(programs: Iterable[tuple[Workspace, Copy]]) -> Iterator[FoundSymbol]:
     for workspace, copy in programs:
         for file in functions_of(workspace.review_gate, copy):
             parsed, path = workspace.parses.parsed(file), f"{copy.place}/{file.file}"
@@ -80,7 +82,7 @@ def _declared_in(programs: Iterable[tuple[Workspace, Copy]]) -> Iterator[Found]:
                 for each in outline(parsed.file):
                     name = file.name if each.kind == "function" else each.name
                     place = Place(path, parsed.lines.text, each.name_span)
-                    yield Found(name, each.kind, copy.program.name, place)
+                    yield FoundSymbol(name, each.kind, copy.program.name, place)
 
 
 def _struct(struct: Struct) -> Declared:

@@ -62,12 +62,12 @@ class Candidate(Protocol):
         """The source of another release; None if it was not of this program."""
 
 
-class Judged(NamedTuple):
+class JudgedRelease(NamedTuple):
     files: list[str]
     changes: list[SurfaceChange]
 
 
-class Judge:
+class ReleaseJudge:
     """For all the releases of one command, so that each source is fetched and parsed once."""
 
     def __init__(self, previews: Previews) -> None:
@@ -97,7 +97,7 @@ class Judge:
         request = candidate.request_for(version)
         return request and self._previews.of(request, candidate.pnpm)
 
-    def judge(self, candidate: Candidate, program: Program, reporter: Reporter) -> Judged:
+    def judge(self, candidate: Candidate, program: Program, reporter: Reporter) -> JudgedRelease:
         """`program` is the author's folder, which has its tests and all that is left out."""
         packed = self.packed(candidate)
         vetting.check_packed(program, packed, self.workspace, reporter)
@@ -105,7 +105,7 @@ class Judge:
         rehearsing.check_engine_claim(packed, reporter)
         changes = self.check_version(candidate)
         self._check_named_files_stay(candidate)
-        return Judged(shipped_files(packed.path), changes)
+        return JudgedRelease(shipped_files(packed.path), changes)
 
     def check_version(self, candidate: Candidate) -> list[SurfaceChange]:
         def surface_at(version: str) -> Surface | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from reinpm.analysis.program_files import shipped_files
 from reinpm.authoring import compatibility, vetting
 from reinpm.authoring.destinations.git import TaggedFolder, Tags
-from reinpm.authoring.judging import Judge, Released, Releases, Rounds, Skipped
+from reinpm.authoring.judging import Released, ReleaseJudge, Releases, Rounds, Skipped
 from reinpm.authoring.repository import Repository
 from reinpm.authoring.siblings import is_for_the_project, with_siblings
 from reinpm.base import codes
@@ -49,7 +49,7 @@ def to_git(chosen: Sequence[Program], alone: bool, cwd: str, pnpm: Pnpm, dry_run
     tag = f"v{version}"
     push = shlex.join(["git", "push", repository.remote(), tag])
     with Previews() as previews:
-        judge = Judge(previews)
+        judge = ReleaseJudge(previews)
         moved = _Moved(tags, version, judge, cwd, less=[each.inside for each in folders.values()])
         judge.prepare([*folders.values(), *moved.staying])
         judged = rounds.each(new, lambda p, reporter: judge.judge(folders[p.path], p, reporter))
@@ -109,7 +109,7 @@ class _Moved:
     """The other programs of the releases around a version, where the new commit may differ."""
 
     def __init__(
-        self, tags: Tags, version: str, judge: Judge, cwd: str, less: Sequence[str]
+        self, tags: Tags, version: str, judge: ReleaseJudge, cwd: str, less: Sequence[str]
     ) -> None:
         self._tags, self._version, self._judge = tags, version, judge
         found = {
@@ -191,7 +191,7 @@ def _may_differ(old: Tree, new: Tree, folder: str) -> bool:
 
 
 def _check_archive(
-    programs: Sequence[Program], tags: Tags, version: str, judge: Judge, rounds: Rounds
+    programs: Sequence[Program], tags: Tags, version: str, judge: ReleaseJudge, rounds: Rounds
 ) -> None:
     """Plain pnpm takes a host's archive of a commit, which lacks what is marked `export-ignore`."""
     tree, repository = tags.tree(), tags.repository

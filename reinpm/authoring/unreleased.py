@@ -8,7 +8,7 @@ from reinpm.analysis.surface import changes, surface_of
 from reinpm.authoring import compatibility
 from reinpm.authoring.destinations.git import TaggedFolder, Tags
 from reinpm.authoring.destinations.npm import Packages
-from reinpm.authoring.judging import Candidate, Judge
+from reinpm.authoring.judging import Candidate, ReleaseJudge
 from reinpm.authoring.package import program_here, read_package
 from reinpm.authoring.publish import pnpm_for_releases
 from reinpm.authoring.repository import Repository
@@ -45,7 +45,7 @@ def unreleased(folder: str, *, git: bool, reporter: Reporter) -> Unreleased:
     pnpm, failure = pnpm_for_releases(program.path, reporter), None
     package = read_package(program) or {}
     with tempfile.TemporaryDirectory(prefix="rein-") as scratch, Previews() as previews:
-        judge = Judge(previews)
+        judge = ReleaseJudge(previews)
         if package.get("name") and not (git or package.get("private")):
             try:
                 if found := _since_npm(program, Packages(pnpm, scratch), judge):
@@ -67,7 +67,7 @@ class _NotAsked(Exception):
         self.error = error
 
 
-def _since_npm(program: Program, packages: Packages, judge: Judge) -> Unreleased | None:
+def _since_npm(program: Program, packages: Packages, judge: ReleaseJudge) -> Unreleased | None:
     try:
         package = packages.of(program)
         package.look_up()
@@ -88,7 +88,7 @@ def _since_npm(program: Program, packages: Packages, judge: Judge) -> Unreleased
 
 def _since_tag(program: Program, pnpm: Pnpm, scratch: str, previews: Previews) -> Unreleased | None:
     """Its siblings are part of it here, since they come from the same commit."""
-    root, judge = repository_root(program.path), Judge(previews)
+    root, judge = repository_root(program.path), ReleaseJudge(previews)
     if root is None:
         return None
     programs = [each for each in with_siblings([program]) if is_inside(each.path, root)]
@@ -132,7 +132,7 @@ def _result(
     last: str,
     where: str,
     files: list[FileDiff],
-    judge: Judge,
+    judge: ReleaseJudge,
 ) -> Unreleased:
     old, new = judge.release(candidate, last), judge.packed(candidate)
     assert old

@@ -10,7 +10,7 @@ from itertools import groupby
 from reinpm.analysis.program_files import TEST_SUFFIX, shipped_files
 from reinpm.authoring import compatibility, vetting
 from reinpm.authoring.destinations.npm import NpmOptions, NpmPackage, Packages
-from reinpm.authoring.judging import Judge, Released, Releases, Rounds, Skipped
+from reinpm.authoring.judging import Released, ReleaseJudge, Releases, Rounds, Skipped
 from reinpm.authoring.package import read_package
 from reinpm.authoring.repository import Repository
 from reinpm.authoring.siblings import FETCHED, siblings_of, with_siblings
@@ -37,7 +37,7 @@ def to_npm(
     rounds = Rounds(pnpm.reporter, chosen[0].path if alone else None)
     programs, asked = with_siblings(chosen), {program.path for program in chosen}
     with tempfile.TemporaryDirectory(prefix="rein-") as scratch, Previews() as previews:
-        maker, judge = Packages(pnpm, scratch), Judge(previews)
+        maker, judge = Packages(pnpm, scratch), ReleaseJudge(previews)
         packages = rounds.each(programs, lambda program, _: maker.of(program))
         _check_names(packages)
         side_by_side(NpmPackage.look_up, packages.values())
@@ -131,7 +131,7 @@ def _check_folder(
         reporter.notice(f"from here, a real run would stop: {refusal.message}")
 
 
-def _compare(package: NpmPackage, judge: Judge, is_needed: bool, reporter: Reporter) -> None:
+def _compare(package: NpmPackage, judge: ReleaseJudge, is_needed: bool, reporter: Reporter) -> None:
     """What binds a folder is judged with that folder, so the release has to be the same."""
     shown = f"{package.name} {package.version}"
     try:

@@ -35,7 +35,7 @@ class Call(Protocol[R_co]):
     def __call__(self, **more: Any) -> R_co: ...
 
 
-class Declared(QuickCommand):
+class OperationCommand(QuickCommand):
     """A command whose help also describes its arguments."""
 
     operation: Operation
@@ -95,7 +95,10 @@ def prints(
 
 
 def drives(
-    perform: Callable[..., R], *examples: str, roots: bool = False, cls: type[Declared] = Declared
+    perform: Callable[..., R],
+    *examples: str,
+    roots: bool = False,
+    cls: type[OperationCommand] = OperationCommand,
 ) -> Callable[[Callable[Concatenate[Call[R], ...], int | None]], click.Command]:
     """As `prints`, for a command with click options of its own.
 

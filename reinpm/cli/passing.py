@@ -2,10 +2,10 @@
 
 import click
 
-from reinpm.cli.declared import Declared
+from reinpm.cli.declared import OperationCommand
 
 
-class PassingFlags(Declared):
+class PassingFlags(OperationCommand):
     """Sets aside the long options that are not ours. What follows `--` is never an option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

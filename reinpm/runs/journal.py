@@ -45,7 +45,7 @@ class Head(NamedTuple):
     programs: list[KeptProgram]
 
 
-class Shown(TypedDict):
+class ShownStep(TypedDict):
     """A step, as it was given."""
 
     number: int
@@ -63,7 +63,7 @@ class Move(TypedDict):
     number: NotRequired[int]
     key: NotRequired[str]
     value: NotRequired[object]
-    step: NotRequired[Shown]
+    step: NotRequired[ShownStep]
 
 
 class Journal(NamedTuple):

@@ -13,7 +13,7 @@ from reinpm.language.keys import Keys
 from reinpm.language.steps import Done, Failed, Question, Request, Step, StepError
 from reinpm.language.units import Unit
 from reinpm.language.walk import Walk
-from reinpm.runs.journal import Head, Journal, Move, Shown, State, damaged, now, state_after
+from reinpm.runs.journal import Head, Journal, Move, ShownStep, State, damaged, now, state_after
 
 RUN_ENDED = code("run-ended", "The run is stopped, or is done and takes no more answers.")
 KEY_NOT_ANSWERED = code("key-not-answered", "The run holds no such answer to take back.")
@@ -90,7 +90,7 @@ class Run:
         """`named` is a step's key or number, perhaps with a field; None means the last step."""
         self._refuse_if_stopped()
         last, waits = self.moves[-1], self.state == "waiting"
-        steps: list[Shown | Move] = [last["step"]] if waits else []
+        steps: list[ShownStep | Move] = [last["step"]] if waits else []
         steps += [last] if last["event"] == "answer" else []
         meant = next((step for step in steps if named is None or _names(named, step)), None)
         if meant is None and named is not None:
@@ -174,9 +174,9 @@ class Run:
         _, step = self._walked
         return step
 
-    def _shown(self, number: int) -> Shown:
+    def _shown(self, number: int) -> ShownStep:
         step = self._reached()
-        shown: Shown = {"number": number, "kind": step.kind}
+        shown: ShownStep = {"number": number, "kind": step.kind}
         if step.kind != "question":
             shown["instruction"] = step.instruction
         if step.kind != "done":
@@ -220,5 +220,5 @@ class Run:
             raise ReinError(RUN_ENDED, f"the run `{self.id}` was stopped", "start another")
 
 
-def _names(word: str, step: Shown | Move) -> bool:
+def _names(word: str, step: ShownStep | Move) -> bool:
     return word in (step["key"], str(step["number"]))

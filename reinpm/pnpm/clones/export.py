@@ -10,7 +10,7 @@ from reinpm.base.errors import ReinError
 from reinpm.base.limits import MAX_PACKAGE_BYTES, MAX_PACKAGE_FILES, check_package_size, too_large
 from reinpm.base.text import names
 from reinpm.pnpm.clones.programs import GitProgram
-from reinpm.pnpm.clones.tree import LINK, SUBMODULE, Entry, Tree
+from reinpm.pnpm.clones.tree import LINK, SUBMODULE, Tree, TreeEntry
 from reinpm.system.packing import is_safe_path, packed_paths
 from scopes.walks import reachable
 
@@ -20,7 +20,7 @@ _MOST_PATHS = 1_000_000  # links to folders can multiply them
 class Contents(NamedTuple):
     """What a folder holds, by paths in it such as `/scripts/go.sh`."""
 
-    files: dict[str, Entry]
+    files: dict[str, TreeEntry]
     links: dict[str, str]  # those that stay inside it, and the path that each leads to
     lacking: dict[str, str]  # what git cannot give, and what it is
 
@@ -111,7 +111,9 @@ def _contents(tree: Tree, root: str, shown: str) -> Contents:
     return contents
 
 
-def _named(tree: Tree, files: Mapping[str, Entry], texts: list[str], paths: set[str]) -> set[str]:
+def _named(
+    tree: Tree, files: Mapping[str, TreeEntry], texts: list[str], paths: set[str]
+) -> set[str]:
     """The texts, those of `paths` that they name, those that these name, and so on."""
 
     def named_by(path: str) -> Iterator[str]:
@@ -133,7 +135,7 @@ def _named(tree: Tree, files: Mapping[str, Entry], texts: list[str], paths: set[
     return set(reachable(texts, named_by))
 
 
-def _at(place: str, files: Mapping[str, Entry]) -> list[str]:
+def _at(place: str, files: Mapping[str, TreeEntry]) -> list[str]:
     return [path for path in files if _is_within(path, place)]
 
 

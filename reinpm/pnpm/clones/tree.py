@@ -33,7 +33,7 @@ _MOST_LINKS_IN_A_PATH = 40
 _LARGEST_OUTLINED = 16 << 20
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     id: str
     size: int
@@ -60,7 +60,7 @@ class Tree:
         self._contents: dict[str, bytes] = {}
 
     @cached_property
-    def entries(self) -> Mapping[str, Entry]:
+    def entries(self) -> Mapping[str, TreeEntry]:
         """Each file, link and submodule."""
         return self._mending(self._list)
 
@@ -70,22 +70,22 @@ class Tree:
         start, end = (bisect_left(self._paths, folder + mark) for mark in "/0")
         return self._paths[start:end]
 
-    def load(self, entries: Iterable[Entry]) -> None:
+    def load(self, entries: Iterable[TreeEntry]) -> None:
         """Read many files with one run of git, for `content` to give."""
         if ids := [*{each.id for each in entries if each.mode != SUBMODULE} - {*self._contents}]:
             self._contents |= self._mending(lambda: self._read(ids))
 
-    def content(self, entry: Entry) -> bytes:
+    def content(self, entry: TreeEntry) -> bytes:
         if entry.id not in self._contents:
             self.load([entry])
         return self._contents[entry.id]
 
-    def pointed_to(self, entry: Entry) -> Entry | None:
+    def pointed_to(self, entry: TreeEntry) -> TreeEntry | None:
         """The file in Git LFS for which a file of the commit stands, if it is such a pointer."""
         pointer = _POINTER.fullmatch(self.content(entry))
-        return Entry(entry.mode, pointer[1].decode(), int(pointer[2])) if pointer else None
+        return TreeEntry(entry.mode, pointer[1].decode(), int(pointer[2])) if pointer else None
 
-    def load_large(self, pointers: Mapping[Entry, Entry]) -> set[Entry]:
+    def load_large(self, pointers: Mapping[TreeEntry, TreeEntry]) -> set[TreeEntry]:
         """Load the files that some pointers stand for. Gives the pointers of those that came."""
         if waiting := {each for each, large in pointers.items() if not self._has_large(large)}:
             self._fetch_large([path for path, entry in self.entries.items() if entry in waiting])
@@ -124,7 +124,7 @@ class Tree:
             self.write({path: files[path] for path in filter(is_safe_path, files)}, root)
             yield root
 
-    def write(self, files: Mapping[str, Entry], root: str) -> None:
+    def write(self, files: Mapping[str, TreeEntry], root: str) -> None:
         """Write files that are loaded, with their run bits, into a folder that has none of them."""
         for folder in sorted({os.path.dirname(path) for path in files}):
             os.makedirs(root + folder, exist_ok=True)
@@ -146,7 +146,7 @@ class Tree:
         targets = {path: os.fsdecode(self.content(entry)) for path, entry in short.items()}
         return dict.fromkeys(links, "/") | targets
 
-    def _has_large(self, entry: Entry) -> bool:
+    def _has_large(self, entry: TreeEntry) -> bool:
         path = f"{self._clone}/lfs/objects/{entry.id[:2]}/{entry.id[2:4]}/{entry.id}"
         if entry.id not in self._contents:
             with suppress(FileNotFoundError), open(path, "rb") as file:
@@ -170,7 +170,7 @@ class Tree:
             raise ReinError(codes.TOOL_FAILED, message, "try again, or `rein cache clean`")
         return found
 
-    def _list(self) -> dict[str, Entry] | None:
+    def _list(self) -> dict[str, TreeEntry] | None:
         args = [f"--git-dir={self._clone}", "ls-tree", "-r", "-l", "-z", self.commit]
         listing = self._git.read(args, most=_LONGEST_LISTING)
         if listing is None:
@@ -184,7 +184,7 @@ class Tree:
             mode, _, id, size = facts.split()
             if mode != SUBMODULE and not size.isdecimal():
                 return None
-            entries[f"/{path}"] = Entry(mode, id, 0 if mode == SUBMODULE else int(size))
+            entries[f"/{path}"] = TreeEntry(mode, id, 0 if mode == SUBMODULE else int(size))
         return entries
 
     def _read(self, ids: Sequence[str]) -> dict[str, bytes] | None:
