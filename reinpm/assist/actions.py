@@ -10,7 +10,7 @@ from reinpm.authoring.rewriting.fixing import fix_all
 from reinpm.authoring.rewriting.formatting import format_file
 from reinpm.authoring.rewriting.imports import named_imports
 from reinpm.authoring.rewriting.rewrite import Rewrite
-from reinpm.authoring.rewriting.source import Source, is_rewritable
+from reinpm.authoring.rewriting.source import SourceCode, is_rewritable
 from reinpm.base.errors import ReinError
 from reinpm.language.checker.bodies import CASE_MISSING
 from reinpm.language.checker.links import FUNCTION_MISSING
@@ -71,8 +71,8 @@ def formatted(source: SourceFile) -> Rewrite:
     return format_file(_program(source), source.file.name)
 
 
-def _program(source: SourceFile) -> Source:
-    return Source(source.live, source.file.copy)
+def _program(source: SourceFile) -> SourceCode:
+    return SourceCode(source.live, source.file.copy)
 
 
 def _findings_in(source: SourceFile) -> list[Finding]:

@@ -10,7 +10,7 @@ from reinpm.authoring.rewriting.imports import taken_names
 from reinpm.authoring.rewriting.moving import MOVE_REFUSED, move, planned_move
 from reinpm.authoring.rewriting.renaming import rename_value
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
-from reinpm.authoring.rewriting.source import NOT_REWRITABLE, Source, is_rewritable
+from reinpm.authoring.rewriting.source import NOT_REWRITABLE, SourceCode, is_rewritable
 from reinpm.authoring.rewriting.trial import Draft, refuse_failures
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
@@ -43,7 +43,7 @@ def rename(source: SourceFile, offset: int, new: str) -> Rewrite | None:
     if occurrence is None:
         return None
     home, symbol = _home(source, occurrence), occurrence.symbol
-    program, name = Source(source.live, home.file.copy), home.file.name
+    program, name = SourceCode(source.live, home.file.copy), home.file.name
     is_files_name = symbol.kind == "function" and symbol.name == basename(name)
     if home.unit is not symbol.unit:
         rewrite = _aliased(program, source, symbol, new)
@@ -62,7 +62,7 @@ def rename(source: SourceFile, offset: int, new: str) -> Rewrite | None:
 
 def following(live: LiveProgram, moved: Mapping[str, str]) -> Rewrite:
     """What else must change when an editor moves these files and folders of a program."""
-    draft = Draft(Source(live, live.copy))
+    draft = Draft(SourceCode(live, live.copy))
     for old, new in moved.items():
         program = draft.source
         before, after = program.name(old), program.name(new)
@@ -91,7 +91,7 @@ def _home(source: SourceFile, occurrence: Occurrence) -> SourceFile:
     # Someone else's function can still go by another name here.
     if not is_rewritable(home.file.copy) and not ref and _import_of(source, symbol):
         home = source
-    Source(source.live, home.file.copy)  # which refuses a fetched program
+    SourceCode(source.live, home.file.copy)  # which refuses a fetched program
     return home
 
 
@@ -101,7 +101,7 @@ def _import_of(source: SourceFile, symbol: Symbol) -> Import | None:
     return next(named, None) if symbol.kind == "function" else None
 
 
-def _aliased(program: Source, source: SourceFile, symbol: Symbol, new: str) -> Rewrite:
+def _aliased(program: SourceCode, source: SourceFile, symbol: Symbol, new: str) -> Rewrite:
     imported = _import_of(source, symbol)
     assert imported
     edits = _respellings(program, symbol, new).get(source.file.name, [])
@@ -110,12 +110,12 @@ def _aliased(program: Source, source: SourceFile, symbol: Symbol, new: str) -> R
     return program.edited(f"Import it as `{new}`", {source.file.name: [alias, *uses]})
 
 
-def _respelled(program: Source, symbol: Symbol, new: str) -> Rewrite:
+def _respelled(program: SourceCode, symbol: Symbol, new: str) -> Rewrite:
     """A struct, an import's own name, or a declared name. No key holds any of those."""
     return program.edited(f"Rename `{symbol.name}` to `{new}`", _respellings(program, symbol, new))
 
 
-def _respellings(program: Source, symbol: Symbol, new: str) -> dict[str, list[Edit]]:
+def _respellings(program: SourceCode, symbol: Symbol, new: str) -> dict[str, list[Edit]]:
     if not is_name(new):
         hint = "use letters, digits and `_`, and no keyword"
         raise ReinError(codes.USAGE, f"`{new}` cannot be a name", hint)

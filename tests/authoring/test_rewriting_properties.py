@@ -11,7 +11,7 @@ from reinpm.authoring.rewriting.fixing import fix_all
 from reinpm.authoring.rewriting.formatting import format_paths
 from reinpm.authoring.rewriting.imports import named_imports
 from reinpm.authoring.rewriting.moving import move
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.authoring.rewriting.writing import write
 from reinpm.base.errors import ReinError
 from reinpm.language.formatter import formatted
@@ -34,7 +34,7 @@ def steps(folder):
 
 
 def source(folder):
-    return Source(*scope_with(folder, {}))
+    return SourceCode(*scope_with(folder, {}))
 
 
 def texts(folder):

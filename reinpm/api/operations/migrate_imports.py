@@ -8,7 +8,7 @@ from reinpm.analysis.workspace import Workspace
 from reinpm.api.context import Context
 from reinpm.api.declaring import About, operation
 from reinpm.authoring.rewriting.imports import Migration, named_imports
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.authoring.rewriting.writing import carry_out, summary
 
 
@@ -30,8 +30,8 @@ def migrate_imports(
         path = context.path(name or ".")
         if path.endswith(".rein") and os.path.isfile(path):
             context.require("load")
-            return named_imports(Source(workspace, workspace.program_of(path)))
-        return named_imports(Source(workspace, context.program(workspace, name)))
+            return named_imports(SourceCode(workspace, workspace.program_of(path)))
+        return named_imports(SourceCode(workspace, context.program(workspace, name)))
 
     rewrite, left_out = context.read(plan)
     return summary(rewrite, left_out) if check else carry_out(rewrite, left_out, context.cwd)

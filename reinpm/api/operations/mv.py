@@ -11,7 +11,7 @@ from reinpm.api.declaring import About, operation
 from reinpm.api.parameters import ProgramAside
 from reinpm.authoring.rewriting.moving import move
 from reinpm.authoring.rewriting.rewrite import Rewrite
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.authoring.rewriting.writing import carry_out
 from scopes.files import is_inside
 
@@ -34,9 +34,9 @@ def mv(
         path = context.path(origin)
         if name is None and origin.endswith(".rein") and os.path.isfile(path):
             context.require("load")
-            source = Source(workspace, workspace.program_of(path))
+            source = SourceCode(workspace, workspace.program_of(path))
         else:
-            source = Source(workspace, context.program(workspace, name))
+            source = SourceCode(workspace, context.program(workspace, name))
         old, new = (_function(context, source, word) for word in (origin, destination))
         if destination.endswith("/") or basename(destination) in (".", ".."):
             new = normpath(f"{new}/{basename(old)}")
@@ -45,7 +45,7 @@ def mv(
     return carry_out(context.read(plan), (), context.cwd, diff=diff)
 
 
-def _function(context: Context, source: Source, word: str) -> str:
+def _function(context: Context, source: SourceCode, word: str) -> str:
     """A word that is spelled as a path is read from here, and any other from the program's root."""
     path, root = context.path(word), source.copy.place
     is_path = word.endswith((".rein", "/")) or word.startswith((".", "/", "~"))

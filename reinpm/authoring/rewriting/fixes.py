@@ -10,7 +10,7 @@ from reinpm.authoring.rewriting.long_lines import kept_short, shortened
 from reinpm.authoring.rewriting.moving import planned_move
 from reinpm.authoring.rewriting.renaming import planned_rename
 from reinpm.authoring.rewriting.rewrite import Rewrite
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.authoring.rewriting.trial import refuse_failures
 from reinpm.base.text import split_camel_case
 from reinpm.language import tokens
@@ -40,7 +40,7 @@ N = TypeVar("N")
 class _Site(NamedTuple):
     """A finding in its file."""
 
-    source: Source
+    source: SourceCode
     unit: Unit
     file: File
     span: Span
@@ -62,7 +62,7 @@ class _Site(NamedTuple):
         return self.source.edited(title, {self.unit.name: edits})._replace(is_safe=is_safe)
 
 
-def fix_for(source: Source, finding: Finding) -> Rewrite | None:
+def fix_for(source: SourceCode, finding: Finding) -> Rewrite | None:
     """What `check --fix` would try. Raises, with the reason, if its fix cannot be made."""
     site, fixer = _site(source, finding), _FIXERS.get(finding.fault.rule.id)
     fix = fixer(site) if site and fixer else None
@@ -71,7 +71,7 @@ def fix_for(source: Source, finding: Finding) -> Rewrite | None:
     return kept_short(source, fix, wrap=not fix.is_safe)
 
 
-def fixes_for(source: Source, finding: Finding) -> list[Rewrite]:
+def fixes_for(source: SourceCode, finding: Finding) -> list[Rewrite]:
     """What an editor can offer: also a doc comment, for a person to fill in. Raises as `move`."""
     site = _site(source, finding)
     is_undocumented = finding.fault.rule.id == "doc-missing"
@@ -82,7 +82,7 @@ def fixes_for(source: Source, finding: Finding) -> list[Rewrite]:
     return [fix]
 
 
-def _site(source: Source, finding: Finding) -> _Site | None:
+def _site(source: SourceCode, finding: Finding) -> _Site | None:
     is_own = finding.root == source.copy.program.path
     unit = source.units.get(finding.file.removesuffix(".rein")) if is_own else None
     if unit is None or unit.file is None or finding.span is None:

@@ -9,7 +9,7 @@ from reinpm.analysis.rewritten import LeftOut
 from reinpm.analysis.workspace import Workspace
 from reinpm.authoring.rewriting.fixes import fix_for
 from reinpm.authoring.rewriting.rewrite import Rewrite, merged
-from reinpm.authoring.rewriting.source import Source, is_rewritable
+from reinpm.authoring.rewriting.source import SourceCode, is_rewritable
 from reinpm.authoring.rewriting.trial import Draft, refuse_oversize, would_fail
 from reinpm.base.errors import ReinError
 from reinpm.language.lines import Lines
@@ -47,7 +47,7 @@ def fix_programs(
     return Mended(merged("Fix all", [mended.rewrite for mended in each]), left_out)
 
 
-def fix_all(source: Source, *, unsafe: bool = False, deny_deprecated: bool = False) -> Mended:
+def fix_all(source: SourceCode, *, unsafe: bool = False, deny_deprecated: bool = False) -> Mended:
     """All the safe fixes, or all, and then those of the findings that they bring to light."""
     fixer = _Fixer(Draft(source, deny_deprecated=deny_deprecated), unsafe)
     while True:
@@ -141,13 +141,13 @@ def with_edits(
     return found
 
 
-def _sources(workspace: Workspace, programs: Sequence[Program | Copy]) -> list[Source]:
+def _sources(workspace: Workspace, programs: Sequence[Program | Copy]) -> list[SourceCode]:
     """The user's own among these programs, each folder once."""
     copies = {copy.place: copy for copy in map(workspace.copy_of, programs)}
-    return [Source(workspace, copy) for copy in copies.values() if is_rewritable(copy)]
+    return [SourceCode(workspace, copy) for copy in copies.values() if is_rewritable(copy)]
 
 
-def _as_json(source: Source, rewrite: Rewrite) -> Iterator[dict[str, Any]]:
+def _as_json(source: SourceCode, rewrite: Rewrite) -> Iterator[dict[str, Any]]:
     root = f"{source.copy.place}/"
     for path, file in rewrite.files.items():
         lines = Lines(file.before)

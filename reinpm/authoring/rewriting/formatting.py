@@ -9,7 +9,7 @@ from reinpm.analysis.parses import Parsed, parse_text
 from reinpm.analysis.rewritten import LeftOut
 from reinpm.analysis.workspace import Workspace
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
-from reinpm.authoring.rewriting.source import Source, Unparsed, whole_tree
+from reinpm.authoring.rewriting.source import SourceCode, Unparsed, whole_tree
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.language.edits import difference
@@ -38,7 +38,7 @@ class Formatted(NamedTuple):
             self.left_out.append(LeftOut(path, 1, f"it is left as it is: {refusal.message}"))
 
 
-def format_file(source: Source, name: str, width: int | None = None) -> Rewrite:
+def format_file(source: SourceCode, name: str, width: int | None = None) -> Rewrite:
     """Raises if the file does not parse, or if its new form would add a failure."""
     before = source.parsed(name)
     after = _formatted(before, name, source.manifest, width)
@@ -68,9 +68,9 @@ def format_paths(
     files, result = dict[str, FileEdits](), Formatted(False, [], [], [])
 
     @cache
-    def source_around(folder: str) -> Source | None:
+    def source_around(folder: str) -> SourceCode | None:
         root = program_folder_above(folder)
-        return Source(workspace, workspace.locate(cwd, root)) if root else None
+        return SourceCode(workspace, workspace.locate(cwd, root)) if root else None
 
     for path in dict.fromkeys(_files(paths or [program_folder_above(cwd) or cwd])):
         try:
@@ -78,7 +78,7 @@ def format_paths(
                 program = workspace.program_of(path)
                 if not isinstance(program, Program):
                     continue  # a bundle
-                source = Source(workspace, program)
+                source = SourceCode(workspace, program)
             name = source.name(path)
             if not source.is_bundle(name):
                 files.update(format_file(source, name, width).files)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reinpm.analysis.rewritten import LeftOut
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.authoring.rewriting.trial import refuse_oversize
 from reinpm.base.errors import ReinError
 from reinpm.language.built_ins import BUILT_INS, SETUP
@@ -27,7 +27,7 @@ class Migration(NamedTuple):
     left_out: list[LeftOut]
 
 
-def named_imports(source: Source, names: Iterable[str] | None = None) -> Migration:
+def named_imports(source: SourceCode, names: Iterable[str] | None = None) -> Migration:
     """Migrate these files, or all. A file that would fail for it is left out."""
     source.refuse_if_no_program()
     files, left_out = dict[str, FileEdits](), list[LeftOut]()
@@ -43,7 +43,7 @@ def named_imports(source: Source, names: Iterable[str] | None = None) -> Migrati
     return Migration(Rewrite(_TITLE, files), left_out)
 
 
-def imports_for(source: Source, unit: Unit) -> Migration:
+def imports_for(source: SourceCode, unit: Unit) -> Migration:
     file = source.whole(unit.name)
     importer = _Importer(unit, file)
     edits, stay = importer.edits(source.manifest.max_line_length), []

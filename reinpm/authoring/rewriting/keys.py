@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reinpm.analysis.program_files import read_file
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.language.edits import difference
 from reinpm.language.keys import asked
 from scopes.files import Unreadable
@@ -37,13 +37,13 @@ class Renames(NamedTuple):
         return self.fields.get((visit[1], visit[3], old), old) if visit else old
 
 
-def with_renames(source: Source, rewrite: Rewrite, renames: Renames) -> Rewrite:
+def with_renames(source: SourceCode, rewrite: Rewrite, renames: Renames) -> Rewrite:
     """A rewrite, with the keys that it changes and with those changed in every test file."""
     files = dict(rewrite.files) | dict(_test_edits(source, renames))
     return rewrite._replace(files=files, is_safe=False, keys=dict(_changed(source, renames)))
 
 
-def _changed(source: Source, renames: Renames) -> Iterator[tuple[str, str]]:
+def _changed(source: SourceCode, renames: Renames) -> Iterator[tuple[str, str]]:
     yield from renames.inputs.items()
     for function in dict.fromkeys([*renames.functions, *(each for each, _ in renames.values)]):
         for field in asked(source.units[function], frozenset()):
@@ -53,7 +53,7 @@ def _changed(source: Source, renames: Renames) -> Iterator[tuple[str, str]]:
         yield f"{function}.{answer}.{old}", f"{function}.{answer}.{new}"
 
 
-def _test_edits(source: Source, renames: Renames) -> Iterator[tuple[str, FileEdits]]:
+def _test_edits(source: SourceCode, renames: Renames) -> Iterator[tuple[str, FileEdits]]:
     if not source.test_files:
         return
     from reinpm.authoring.testing.cases import MAX_TEST_BYTES

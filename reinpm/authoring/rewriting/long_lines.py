@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reinpm.analysis.parses import parse_text
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.language.edits import Edit, applied, difference, replace
 from reinpm.language.formatter import Holder, Part, laid_out, laid_out_whole
 from reinpm.language.lines import Lines
@@ -30,7 +30,7 @@ def shortened(file: File, at: int, width: int, *, wrap: bool) -> Edit | None:
     return None
 
 
-def kept_short(source: Source, rewrite: Rewrite, *, wrap: bool) -> Rewrite:
+def kept_short(source: SourceCode, rewrite: Rewrite, *, wrap: bool) -> Rewrite:
     """A rewrite that also breaks, where it can, the lines that it makes too long."""
     width, files = source.manifest.max_line_length, dict(rewrite.files)
     for path, file in rewrite.files.items():

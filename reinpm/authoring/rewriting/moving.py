@@ -8,7 +8,7 @@ from reinpm.authoring.rewriting.imports import camel_case, taken_names
 from reinpm.authoring.rewriting.keys import Renames, with_renames
 from reinpm.authoring.rewriting.long_lines import kept_short
 from reinpm.authoring.rewriting.rewrite import Rewrite
-from reinpm.authoring.rewriting.source import Source
+from reinpm.authoring.rewriting.source import SourceCode
 from reinpm.authoring.rewriting.trial import refuse_failures
 from reinpm.base.codes import code
 from reinpm.base.errors import ReinError, nearest
@@ -25,14 +25,14 @@ MOVE_REFUSED = code("move-refused", "A function cannot be moved from there, or t
 Moves = Mapping[str, str]  # the new name of each file that moves
 
 
-def move(source: Source, old: str, new: str) -> Rewrite:
+def move(source: SourceCode, old: str, new: str) -> Rewrite:
     """Move a function, a shared struct or a folder. Raises with the reason if it cannot go."""
     rewrite = kept_short(source, planned_move(source, old, new), wrap=False)
     refuse_failures(source, rewrite)
     return rewrite
 
 
-def planned_move(source: Source, old: str, new: str) -> Rewrite:
+def planned_move(source: SourceCode, old: str, new: str) -> Rewrite:
     if old not in source.units and old + STRUCT_SUFFIX in source.units:
         old += STRUCT_SUFFIX
     if old.endswith(STRUCT_SUFFIX):
@@ -51,7 +51,7 @@ def planned_move(source: Source, old: str, new: str) -> Rewrite:
     return with_renames(source, rewrite._replace(moves=paths), Renames(functions=moves))
 
 
-def _check_origin(source: Source, old: str, moves: Moves) -> None:
+def _check_origin(source: SourceCode, old: str, moves: Moves) -> None:
     source.refuse_if_no_program()
     if source.copy.program.lone:
         message = "a file outside any program cannot be moved, since its callers are not known"
@@ -70,7 +70,7 @@ def _check_origin(source: Source, old: str, moves: Moves) -> None:
         raise ReinError(MOVE_REFUSED, f"{old}/ would move too, but {stranger}", hint)
 
 
-def _strangers(source: Source, top: str, moves: Moves) -> Iterator[str]:
+def _strangers(source: SourceCode, top: str, moves: Moves) -> Iterator[str]:
     """What a folder holds besides the program's own functions and structs."""
     if os.path.islink(top):
         yield "it is a link"
@@ -86,14 +86,14 @@ def _strangers(source: Source, top: str, moves: Moves) -> Iterator[str]:
                 yield f"{inside}/{each} is not one of the program's .rein files"
 
 
-def _is_known(source: Source, path: str, moves: Moves) -> bool:
+def _is_known(source: SourceCode, path: str, moves: Moves) -> bool:
     """One that moves now, or that an earlier move in the same draft has taken away."""
     hidden = any(map(is_skipped, source.name(path).split("/")))
     is_gone = path.endswith(".rein") and not hidden and not source.has(source.name(path))
     return is_gone or (path.endswith(".rein") and source.name(path) in moves)
 
 
-def _check_destination(source: Source, new: str, moves: Moves, *, is_struct: bool) -> None:
+def _check_destination(source: SourceCode, new: str, moves: Moves, *, is_struct: bool) -> None:
     for segment in (new.removesuffix(STRUCT_SUFFIX) if is_struct else new).split("/"):
         if segment in ("", ".", ".."):
             raise ReinError(MOVE_REFUSED, f"`{new}` is not a path inside the program")
@@ -106,7 +106,7 @@ def _check_destination(source: Source, new: str, moves: Moves, *, is_struct: boo
             raise ReinError(MOVE_REFUSED, message, "choose another place")
 
 
-def _obstacle(source: Source, name: str) -> str | None:
+def _obstacle(source: SourceCode, name: str) -> str | None:
     if source.has(name) or os.path.lexists(source.path(name)):
         return "it exists"
     if basename(name) == ENTRY.removesuffix(".rein") and dirname(name):
@@ -125,7 +125,7 @@ def _obstacle(source: Source, name: str) -> str | None:
     return None
 
 
-def _path_edits(source: Source, moves: Moves) -> dict[str, list[Edit]]:
+def _path_edits(source: SourceCode, moves: Moves) -> dict[str, list[Edit]]:
     for name in moves.values():
         for unit, ref in source.references_to.get(name, ()):
             message = f"{ref.written} in {unit.name}.rein is broken, and would start to resolve"
@@ -139,7 +139,7 @@ def _path_edits(source: Source, moves: Moves) -> dict[str, list[Edit]]:
     return edits
 
 
-def _respelled(source: Source, unit: Unit, ref: Ref, moves: Moves) -> str | None:
+def _respelled(source: SourceCode, unit: Unit, ref: Ref, moves: Moves) -> str | None:
     """How a reference must be written after the moves; None if it may stay as it is."""
     old = source.own_path(ref)
     if old is None:
@@ -169,7 +169,7 @@ def _relative(target: str, folder: str) -> str:
     return path if path.startswith("../") else f"./{path}"
 
 
-def _name_edits(source: Source, unit: Unit, new: str) -> Iterator[tuple[str, Edit]]:
+def _name_edits(source: SourceCode, unit: Unit, new: str) -> Iterator[tuple[str, Edit]]:
     """A declared name that was the file's, in whatever case it was written, follows the file."""
     symbol = exported(unit, struct=unit.name.endswith(STRUCT_SUFFIX))
     before, after = (basename(name).removesuffix(STRUCT_SUFFIX) for name in (unit.name, new))

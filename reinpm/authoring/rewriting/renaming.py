@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reinpm.authoring.rewriting.keys import Renames, with_renames
 from reinpm.authoring.rewriting.rewrite import Rewrite
-from reinpm.authoring.rewriting.source import NOT_REWRITABLE, Source
+from reinpm.authoring.rewriting.source import NOT_REWRITABLE, SourceCode
 from reinpm.authoring.rewriting.trial import refuse_failures
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
@@ -15,14 +15,14 @@ from reinpm.language.tree import Field
 from reinpm.language.units import Unit
 
 
-def rename_value(source: Source, symbol: Symbol, new: str) -> Rewrite:
+def rename_value(source: SourceCode, symbol: Symbol, new: str) -> Rewrite:
     """Raises, with the reason, if the name cannot be taken or the rename would add a failure."""
     rewrite = planned_rename(source, symbol, new)
     refuse_failures(source, rewrite)
     return rewrite
 
 
-def planned_rename(source: Source, symbol: Symbol, new: str) -> Rewrite:
+def planned_rename(source: SourceCode, symbol: Symbol, new: str) -> Rewrite:
     old = symbol.name
     if not is_name(new):
         hint = "use letters, digits and `_`, and no keyword"
@@ -41,7 +41,7 @@ def planned_rename(source: Source, symbol: Symbol, new: str) -> Rewrite:
     return with_renames(source, rewrite, _renames(source, symbol, new))
 
 
-def _holders(source: Source, symbol: Symbol) -> Iterator[Unit]:
+def _holders(source: SourceCode, symbol: Symbol) -> Iterator[Unit]:
     """The functions in which it is a parameter or an answer."""
     if symbol.kind != "field":
         yield symbol.unit
@@ -50,7 +50,7 @@ def _holders(source: Source, symbol: Symbol) -> Iterator[Unit]:
     yield from (unit for unit in mentions if parameters_of(unit).get(symbol.name) == symbol)
 
 
-def _namespaces(source: Source, symbol: Symbol) -> Iterator[set[str]]:
+def _namespaces(source: SourceCode, symbol: Symbol) -> Iterator[set[str]]:
     for struct in symbol.unit.structs.values():
         if symbol.node in struct.fields:
             yield set(struct.by_name)
@@ -59,7 +59,7 @@ def _namespaces(source: Source, symbol: Symbol) -> Iterator[set[str]]:
         yield {*parameters_of(unit), *(each.answer.name for each in awaits)}
 
 
-def _renames(source: Source, symbol: Symbol, new: str) -> Renames:
+def _renames(source: SourceCode, symbol: Symbol, new: str) -> Renames:
     old, values, inputs, fields = symbol.name, {}, {}, {}
     for unit in _holders(source, symbol):
         if old not in unit.inputs:

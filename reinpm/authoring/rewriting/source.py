@@ -52,7 +52,7 @@ def whole_tree(parsed: Parsed) -> File:
     raise Unparsed(line, fault)
 
 
-class Source:
+class SourceCode:
     """A program as a workspace has it now. Files go by their path from the root, less `.rein`."""
 
     def __init__(self, workspace: Workspace, program: Program | Copy) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from reinpm.analysis.parses import Parsed, Parses, parse_text
 from reinpm.analysis.workspace import Workspace
 from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
-from reinpm.authoring.rewriting.source import REWRITE_FAILS, Source
+from reinpm.authoring.rewriting.source import REWRITE_FAILS, SourceCode
 from reinpm.base.errors import ReinError
 from reinpm.language.checker import sizes
 from reinpm.language.diagnostics import Diagnostics
@@ -21,7 +21,7 @@ from scopes.manifest import Manifest
 class Draft:
     """A program after any number of rewrites, none of which is on the disk yet."""
 
-    def __init__(self, source: Source, *, deny_deprecated: bool = False) -> None:
+    def __init__(self, source: SourceCode, *, deny_deprecated: bool = False) -> None:
         self.source, self._deny_deprecated = source, deny_deprecated
         self._first: dict[str, str] = {}  # the text that each file had, by the path that it had
         self._origins: dict[str, str] = {}  # the path that each changed file had
@@ -44,7 +44,7 @@ class Draft:
         workspace = Workspace(source.workspace.catalog, unsaved | texts)
         workspace.parses = _ParsesAfter(source.workspace.parses, workspace.unsaved, texts, gone)
 
-        draft = Draft(Source(workspace, source.copy), deny_deprecated=self._deny_deprecated)
+        draft = Draft(SourceCode(workspace, source.copy), deny_deprecated=self._deny_deprecated)
         origins = {path: self._origins.get(path, path) for path in before}
         draft._first = {origins[path]: text for path, text in before.items()} | self._first
         draft._origins = {
@@ -93,14 +93,14 @@ class Draft:
         return Rewrite(title, files, moves, self._is_safe, self._keys)
 
 
-def refuse_failures(source: Source, rewrite: Rewrite) -> None:
+def refuse_failures(source: SourceCode, rewrite: Rewrite) -> None:
     """Raise if a rewrite would add a `fail` finding to its program."""
     draft = Draft(source)
     if added := draft.failure_added(rewrite, draft.after(rewrite)):
         raise would_fail(f"{added.file}:{added.line}", added.fault)
 
 
-def refuse_oversize(source: Source, rewrite: Rewrite) -> None:
+def refuse_oversize(source: SourceCode, rewrite: Rewrite) -> None:
     """As `refuse_failures`, for the sizes and the syntax of each edited file alone. It is quick."""
     for path, file in rewrite.files.items():
         if path.endswith(".rein"):
@@ -140,7 +140,7 @@ def _in_answer(key: str, renames: Mapping[str, str]) -> str:
     return f"{renames[answer]}.{field}" if "." in answer and answer in renames else key
 
 
-def _errors(source: Source, name: str) -> int:
+def _errors(source: SourceCode, name: str) -> int:
     parsed = source.workspace.parses.parsed(ProgramFile(source.copy, name))
     return len(parsed.diagnostics) if parsed else 0
 
