@@ -25,6 +25,28 @@ def satisfies(version: str, wanted: str) -> bool:
         return False
 
 
+def lies_in(version: str, span: str) -> bool:
+    """Whether a version lies within a range's bounds, though it may be a prerelease."""
+    if span[:1].isdigit() and is_version(span):
+        return version.partition("+")[0].lstrip("v=") == span
+    import nodesemver
+
+    try:
+        return bool(nodesemver.satisfies(version, span, loose=True, include_prerelease=True))
+    except ValueError:
+        return False
+
+
+def is_range(text: str) -> bool:
+    """Whether it is a version or a range, as opposed to a tag or a slip of the hand."""
+    words = (word.lstrip("<>=^~v") for word in text.replace("||", " ").split() if word != "-")
+    bounds = [word.replace("+", "-").partition("-")[0].split(".") for word in words if word]
+    return bool(bounds) and all(
+        len(bound) <= 3 and all(part.isdecimal() or part in ("x", "X", "*") for part in bound)
+        for bound in bounds
+    )
+
+
 def is_version(text: str) -> bool:
     """Whether it is a version as npm keeps one: with no `v` before it, and no `+build` after."""
     return re.fullmatch(_VERSION, text) is not None

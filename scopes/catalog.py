@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from scopes.arrived import Arrivals
-from scopes.files import Unreadable, read_object
+from scopes.files import Unreadable, object_in, read_object
 from scopes.journal import View, Views
 from scopes.links import check_link
 from scopes.locations import Scope, machine_scopes, project_scopes
@@ -17,7 +18,8 @@ from scopes.manifest import (
     read_skill,
     unscoped,
 )
-from scopes.receipt import specs_of
+from scopes.overrides import Overrides, is_override, overrides_in
+from scopes.receipt import RECEIPT, file_bytes, specs_of
 from scopes.skill import SKILL_FILE
 
 T = TypeVar("T")
@@ -89,6 +91,7 @@ class ScopeContents:
         self.fault: Unreadable | None = None
         self._folders: dict[str, Program | None] = {}
         self._installed: dict[str, Program | None] = {}
+        self._overrides: Overrides = {}
 
     def find(self, name: str) -> Program | None:
         """The program that has a name here: a folder program beats an installed one."""
@@ -96,6 +99,8 @@ class ScopeContents:
             namesake = self._folder(name)
             if namesake and namesake.name == name:
                 return namesake
+        if is_override(name):
+            return None
         return self._renamed.get(name) or self.doubts.get(name) or self.installed(name)
 
     def programs(self) -> Iterator[Program]:
@@ -103,7 +108,7 @@ class ScopeContents:
         folders = [(folder, self._folder(folder)) for folder in sorted(self._folder_names)]
         yield from (program for folder, program in folders if program and program.name == folder)
         yield from (program for folder, program in folders if program and program.name != folder)
-        yield from filter(None, map(self.installed, self.specs))
+        yield from filter(None, (self.installed(n) for n in self.specs if not is_override(n)))
 
     def installed(self, name: str) -> Program | None:
         """The installed program of a name, even if a folder program shadows it."""
@@ -123,14 +128,30 @@ class ScopeContents:
         try:
             check_link(path)
             is_live = self._view.manifest == f"{self._view.folder}/package.json"
-            return specs_of(read_object(path if is_live else self._view.manifest) or {}, path)
+            manifest = read_object(path if is_live else self._view.manifest) or {}
+            specs = specs_of(manifest, path)
+            self._overrides = overrides_in(manifest, self._view.folder)
+            return specs
         except Unreadable as fault:
             from scopes.salvage import dependencies_written
 
             # They stay listed, as broken, so that no farther program takes their names.
             self.fault = fault
             names = _names_in(f"{self.scope.npm}/node_modules")
-            return dict.fromkeys([*names, *dependencies_written(path)], "")
+            names += dependencies_written(path)
+            with suppress(Unreadable):  # nor does what an override replaced come back
+                installed = object_in(file_bytes(f"{self.scope.npm}/{RECEIPT}/package.json"))
+                self._overrides = overrides_in(installed, self._view.folder)
+            return dict.fromkeys([*names, *self._overrides.values()], "")
+
+    @property
+    def overrides(self) -> Overrides:
+        return self._overrides if self.specs else {}
+
+    def override_of(self, identity: str) -> Program | None:
+        """The program that stands in here for an identity, if one does."""
+        name = self.overrides.get(identity)
+        return self.installed(name) if name else None
 
     @property
     def drifted(self) -> frozenset[str]:
@@ -173,7 +194,7 @@ class ScopeContents:
         program = installed_at(path, name, self.scope, self.specs[name], base, self._view.arrivals)
         # A package with no entry is some other npm package, unless it was installed with one.
         foreign = program.absent and os.path.isdir(path) and name not in self._view.programs
-        return None if foreign else program
+        return None if foreign and not is_override(name) else program
 
 
 class Catalog:

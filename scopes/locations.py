@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from scopes.files import is_inside
@@ -61,6 +61,17 @@ def project_scopes(cwd: str) -> tuple[list[Scope], list[str]]:
         else:
             skipped.append(path)
     return scopes, skipped
+
+
+def policy_paths(scopes: Iterable[Scope]) -> list[str]:
+    """The `policy.toml` of each of some scopes that has one."""
+    return [path for scope in scopes if os.path.lexists(path := f"{scope.path}/policy.toml")]
+
+
+def scopes_from(cwd: str | None) -> list[Scope]:
+    """The scopes in force from a folder, closest first; with None, those in force everywhere."""
+    projects, _ = project_scopes(cwd) if cwd else ([], [])
+    return projects + machine_scopes()
 
 
 def repository_root(cwd: str) -> str | None:

@@ -51,6 +51,8 @@ NOT_INSTALLED = code(
 )
 NOT_BOUND = code("not-bound", "The program does not bind that name.")
 SOURCE_INVALID = code("source-invalid", "What was given is not a source that can be installed.")
+SOURCE_DENIED = code("source-denied", "A policy forbids that source, version or registry.")
+POLICY_INVALID = code("policy-invalid", "A `policy.toml` cannot be read, so it refuses.")
 SOURCE_MISSING = code("source-missing", "The source is not there.")
 FETCH_FAILED = code("fetch-failed", "A source could not be fetched or asked, for another cause.")
 REPOSITORY_MISSING = code("repository-missing", "There is no git repository at that address.")

@@ -1,0 +1,188 @@
+"""Tell what the policies in force forbid. Each applies, so none can loosen another."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from resolver.addresses import GIT_SCHEMES, HOST_SHORTCUTS, git_source
+from resolver.identity import without_credentials
+from resolver.versions import is_range, lies_in
+from scopes.files import Unreadable
+from scopes.policy import PolicyFile, read_policy
+
+_FOLDER = "#path:"
+
+
+class Denial(NamedTuple):
+    """Why something is forbidden."""
+
+    path: str  # of the policy
+    reason: str  # what that does, such as: denies "acme/*"
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.reason}"
+
+
+class Pattern(NamedTuple):
+    """One entry of `allow` or `deny`."""
+
+    text: str
+    globs: Sequence[str]  # the identities that its spelling can mean
+    range: str | None
+
+    def covers(self, identity: str) -> bool:
+        """A repository covers its folders, and a folder those inside it."""
+        return any(_matches(glob, each) for each in _names_of(identity) for glob in self.globs)
+
+    def covers_part_of(self, repository: str) -> bool:
+        whole = [glob.partition(_FOLDER)[0] for glob in self.globs]
+        return self._replace(globs=whole).covers(repository)
+
+    def takes(self, version: str | None) -> bool:
+        return self.range is None or (version is not None and lies_in(version, self.range))
+
+
+class Policy:
+    """The policy files at some paths, together. Raises `Unreadable` if one cannot be used."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.files = [read_policy(path) for path in paths]
+        self._allowed = {f.path: _patterns(f.allow, f) for f in self.files if f.allow is not None}
+        # Most hosts ignore case, so another spelling must not get past a ban.
+        self._denied = [
+            (file.path, pattern._replace(globs=[glob.lower() for glob in pattern.globs]))
+            for file in self.files
+            for pattern in _patterns(file.deny or (), file)
+        ]
+
+    def of_release(self, identity: str, version: str | None) -> Denial | None:
+        """Why one version of a source is forbidden. None stands for a program that has none."""
+        for path, pattern in self._denied:
+            if pattern.covers(identity.lower()) and pattern.takes(version):
+                return Denial(path, f'denies "{pattern.text}"')
+        for path, allowed in self._allowed.items():
+            if not any(each.covers(identity) and each.takes(version) for each in allowed):
+                return Denial(path, "does not allow it")
+        return None
+
+    def of_source(self, identity: str, *, or_folders: bool = False) -> Denial | None:
+        """Why a source is forbidden at any version, and so may not even be asked.
+
+        With `or_folders`, it is enough that some folder of a repository is allowed.
+        """
+        for path, pattern in self._denied:
+            if pattern.range is None and pattern.covers(identity.lower()):
+                return Denial(path, f'denies "{pattern.text}"')
+        repository = identity.partition(_FOLDER)[0]
+        for path, allowed in self._allowed.items():
+            has_folders = or_folders and any(each.covers_part_of(repository) for each in allowed)
+            if not (has_folders or any(each.covers(identity) for each in allowed)):
+                return Denial(path, "does not allow it")
+        return None
+
+    def of_registry(self, address: str, *, any_path: bool = False) -> Denial | None:
+        """Why npm sources may not come from an address. A tarball may lie at `any_path`."""
+        for file in self.files:
+            places = [_place(each, any_path) for each in file.registries or ()]
+            if file.registries is not None and not _place(address, any_path).startswith((*places,)):
+                shown = without_credentials(address)
+                return Denial(file.path, f"does not have {shown} in `registries`")
+        return None
+
+    @property
+    def limits_registries(self) -> bool:
+        return any(file.registries is not None for file in self.files)
+
+    @property
+    def most_patient(self) -> PolicyFile | None:
+        """The file with the longest `min-release-age`, if any has one."""
+        return max((f for f in self.files if f.min_age), key=lambda f: f.min_age, default=None)
+
+
+def _patterns(texts: Iterable[str], file: PolicyFile) -> list[Pattern]:
+    return [_pattern(text, file.path) for text in texts]
+
+
+def _pattern(text: str, path: str) -> Pattern:
+    """One that could match nothing is refused: a ban must not fail in silence."""
+    source, _, wanted = text.rpartition("@")
+    if source in ("", "npm:") or "/" in wanted or ":" in wanted:
+        source, wanted = text, "*"
+    is_path = source.startswith((".", "/", "~", "file:"))
+    package = source.removeprefix("npm:")
+    if not is_range(wanted):
+        fix = "after the last @, write a version or a range, such as 1.1.0 or <2"
+    elif "#" in source.replace(_FOLDER, "", 1):
+        fix = "name a release by its version, as in acme/triage@1.1.0, and not by a ref"
+    elif package.startswith("@") and "/" not in package and "*" not in package:
+        fix = f'for all packages of a scope, write "npm:{package}/*"'
+    elif not package or not (is_path or (source.isascii() and not {*source} & {*" ,\t\n"})):
+        fix = 'write one identity in each text, such as "npm:@acme/*" or "acme/triage"'
+    else:
+        globs = _paths(source, os.path.dirname(path)) if is_path else _addresses(source)
+        return Pattern(without_credentials(text), [*{*globs}], None if wanted == "*" else wanted)
+    raise Unreadable(path, f'has "{without_credentials(text)}", which is no identity', fix)
+
+
+def _paths(source: str, folder: str) -> list[str]:
+    path = os.path.join(folder, os.path.expanduser(source.removeprefix("file:")))
+    return ["/" + os.path.normpath(path).lstrip("/"), os.path.realpath(path)]
+
+
+def _addresses(source: str) -> list[str]:
+    """A source may be spelled as it is for `rein install`."""
+    first, slash, _ = source.partition("/")
+    scheme, colon, port = first.partition(":")
+    if source.startswith(("npm:", "*")):
+        return [source]
+    if source.startswith("@") or not (slash or colon):
+        return [f"npm:{source}"]
+    if scheme in ("http", "https"):
+        spec = f"git+{source}"
+    elif scheme in (*GIT_SCHEMES, *HOST_SHORTCUTS) or (colon and not port.isdigit()):
+        spec = source
+    else:
+        spec = f"git+https://{source if colon or '.' in first else f'github.com/{source}'}"
+    git = git_source(spec)
+    return [without_credentials(source), _with_host(git.identity)] if git else [source]
+
+
+def _with_host(identity: str) -> str:
+    """An identity on GitHub has no host, but `github:*` must not match every other."""
+    first = identity.partition("/")[0]
+    return f"github.com/{identity}" if first and not {*first} & {*".:"} else identity
+
+
+@lru_cache(maxsize=8)
+def _names_of(identity: str) -> list[str]:
+    """It, and the folders and the repository that hold it."""
+    repository, _, folder = identity.partition(_FOLDER)
+    found = [repository]
+    while folder:
+        found.append(f"{repository}{_FOLDER}{folder}")
+        folder = folder.rpartition("/")[0]
+    return [*{*found, *map(_with_host, found)}]
+
+
+def _matches(glob: str, text: str) -> bool:
+    """Only `*` is special. To compile a hundred globs would take longer than a whole step."""
+    first, *pieces = glob.split("*")
+    if not (pieces and text.startswith(first)):
+        return text == glob
+    *middle, last = pieces
+    rest = text.removeprefix(first)
+    for piece in middle:
+        if piece not in rest:
+            return False
+        rest = rest[rest.index(piece) + len(piece) :]
+    return rest.endswith(last)
+
+
+def _place(address: str, any_path: bool) -> str:
+    """An address in one spelling, which ends in a slash."""
+    scheme, _, rest = without_credentials(address).partition("://")
+    host, _, path = rest.partition("/")
+    usual_port = ":443" if scheme.lower() == "https" else ":80"
+    origin = f"{scheme}://{host.removesuffix(usual_port)}".lower()
+    return f"{origin}{'' if any_path else os.path.normpath(f'/{path}').rstrip('/')}/"
