@@ -1,0 +1,81 @@
+"""Bring a scope's overrides into its lock file.
+
+While pnpm resolves, each use of an overridden program is a link to the name that stands in for it.
+Those links then become bindings to that name's package, so the lock file is an ordinary one.
+"""
+
+from collections.abc import Collection, Mapping
+
+from reinpm.install.steering import Course
+from reinpm.install.vetting import locked_source
+from resolver.identity import identify
+from scopes.catalog import ScopeContents
+from scopes.locations import Scope
+from scopes.lockfile import LINK, Lock
+from scopes.overrides import Overrides, is_override
+
+
+class Overriding:
+    """The overrides of a project whose names have these specs."""
+
+    def __init__(self, overrides: Overrides, specs: Mapping[str, str], project: str) -> None:
+        self._overrides, self._project = overrides, project
+        self._names = {  # each name that is overridden, and the one that stands in for it
+            name: overrides[identity]
+            for name, spec in (specs.items() if overrides else ())
+            if not is_override(name)
+            and (identity := identify(name, spec, project).identity) in overrides
+        }
+
+    @property
+    def replaced(self) -> dict[str, str]:
+        return {identity: _folder(name) for identity, name in self._overrides.items()}
+
+    def spec(self, name: str) -> str | None:
+        """What pnpm is given for a name, if that is overridden."""
+        return LINK + _folder(self._names[name]) if name in self._names else None
+
+    def strays(self, lock: Lock) -> set[str]:
+        """The names that still lead to something that is overridden."""
+        if not self._overrides:
+            return set()
+        own = set(map(lock.key_of, self._overrides.values()))
+        keys = (key for key in lock.closure(lock.roots) if key not in own)
+        sources = {key: locked_source(lock, key, self._project) for key in keys}
+        behind = {n for n, other in self._names.items() if lock.target(n) != lock.target(other)}
+        return behind | lock.names_reaching(
+            key for key, source in sources.items() if source.identity in self._overrides
+        )
+
+    def users(self, lock: Lock, changed: Collection[str]) -> set[str]:
+        """The names to resolve again, when some of those that stand in come, go or move."""
+        targets = set(filter(None, map(lock.target, changed)))
+        return self.strays(lock) | self._names.keys() | lock.names_using(targets)
+
+    def undone(self, lock: Lock) -> Lock:
+        """A lock file to start from: with the links in place of the bindings."""
+        standing = [name for name in lock.roots if is_override(name)]
+        if not standing:
+            return lock
+        links = {lock.target(name) or "": LINK + _folder(name) for name in standing}
+        kept = [name for name in lock.roots if is_override(name) or lock.target(name) not in links]
+        return lock.redirected(links, roots=False).only(kept)
+
+    def done(self, lock: Lock) -> Lock:
+        """The lock file with the bindings in place of the links."""
+        targets = {LINK + _folder(name): lock.target(name) for name in self._overrides.values()}
+        found = {link: target for link, target in targets.items() if target}
+        return lock.redirected(found, roots=True) if found else lock
+
+
+def in_reserve(scopes: Collection[Scope]) -> Course:
+    """For a project that is no scope: what stands in for a source that it cannot have."""
+    reserves: dict[str, str] = {}
+    for scope in scopes:
+        for identity, name in ScopeContents(scope).overrides.items():
+            reserves.setdefault(identity, f"{scope.npm}/{_folder(name)}")
+    return Course(reserves=reserves)
+
+
+def _folder(name: str) -> str:
+    return f"node_modules/{name}"

@@ -1,0 +1,66 @@
+"""Hold the packages of a lock file to the policy, before any is fetched."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from reinpm.install.layout import graph_of, routes_in
+from reinpm.pnpm.clones.fetching import side_by_side
+from reinpm.pnpm.clones.programs import locked
+from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.guard import Forbidden
+from reinpm.registry import npm
+from reinpm.registry.releases import Releases
+from resolver.addresses import GitSource, folder_of
+from resolver.identity import Source, identify
+from scopes.lockfile import Lock
+
+_ARCHIVE = r"https://codeload\.github\.com/([^/]+/[^/]+)/tar\.gz/"
+
+
+def locked_source(lock: Lock, key: str, project: str) -> Source:
+    """Where the lock file of a project takes a package from."""
+    package = lock.package(key)
+    if wanted := locked(package):
+        return Source("git", wanted.source.identity)
+    if package.repo:
+        return Source("git", GitSource(package.repo).repository)
+    if package.local_source:
+        return identify("", f"file:{package.local_source}", project)
+    if archive := re.match(_ARCHIVE, package.tarball or ""):
+        folder = folder_of(package.path or "")
+        return Source("git", GitSource(archive[1], folder=folder).identity)
+    reference = lock.less_peers(key).removeprefix(f"{package.name}@")
+    if "://" in reference:
+        return identify("", package.tarball or reference, project)
+    return Source("npm", f"npm:{package.name}")
+
+
+def vet(lock: Lock, keys: Sequence[str], project: str, pnpm: Pnpm) -> None:
+    """Refuse the nearest of some packages that the policy forbids."""
+
+    def check(key: str) -> None:
+        try:
+            _check(lock, key, project, pnpm)
+        except Forbidden as refusal:
+            route, *_ = routes_in(graph_of(lock)).get(key, [()])
+            raise refusal.at(route) from None
+
+    if keys and pnpm.guard.policy:
+        side_by_side(check, keys)
+
+
+def _check(lock: Lock, key: str, project: str, pnpm: Pnpm) -> None:
+    source, package = locked_source(lock, key, project), lock.package(key)
+    policy = pnpm.guard.policy_for(source.identity)
+    is_inner = source.kind == "copy" and f"{os.sep}node_modules{os.sep}" in source.identity
+    if policy is None or is_inner:  # a folder of a package has been judged with that
+        return
+    pnpm.guard.check_release(source.identity, package.version)
+    if source.kind != "npm":
+        return
+    npm.check_permitted(pnpm, package.name)
+    if package.tarball and (denial := policy.of_registry(package.tarball, any_path=True)):
+        raise Forbidden(source.identity, denial, ())
+    if policy.most_patient and package.version:
+        Releases(pnpm, package.name, package.version).check_age(package.version)
