@@ -18,7 +18,7 @@ from scopes.manifest import (
     read_skill,
     unscoped,
 )
-from scopes.overrides import Overrides, is_override, overrides_in
+from scopes.overrides import Overrides, is_override, overrides_in, overrides_written
 from scopes.receipt import RECEIPT, file_bytes, specs_of
 from scopes.skill import SKILL_FILE
 
@@ -139,9 +139,9 @@ class ScopeContents:
             self.fault = fault
             names = _names_in(f"{self.scope.npm}/node_modules")
             names += dependencies_written(path)
-            with suppress(Unreadable):  # nor does what an override replaced come back
-                installed = object_in(file_bytes(f"{self.scope.npm}/{RECEIPT}/package.json"))
-                self._overrides = overrides_in(installed, self._view.folder)
+            # Nor does what an override replaced come back.
+            installed = file_bytes(f"{self.scope.npm}/{RECEIPT}/package.json")
+            self._overrides = overrides_written(installed, self._view.folder)
             return dict.fromkeys([*names, *self._overrides.values()], "")
 
     @property

@@ -165,6 +165,16 @@ class Lock:
             return None
         return self._key(name, root.reference)
 
+    def target(self, name: str) -> str | None:
+        """As `key_of`, but for a link its reference."""
+        root = self.roots.get(name)
+        return self._target(name, root.reference) if root else None
+
+    def versions_of(self, package: str) -> list[str]:
+        """Those of a registry's package that it holds."""
+        start = f"{package}@"
+        return [key[len(start) :] for key in self._packages if key.startswith(start)]
+
     def commit_of(self, name: str) -> str | None:
         """The commit that a name of the project is locked to."""
         key = self.key_of(name)
@@ -191,6 +201,15 @@ class Lock:
             return set()
         reaching = set(reachable(keys, backward(self._snapshots, self._needs)))
         return {name for name in self.roots if self.key_of(name) in reaching}
+
+    def names_using(self, targets: Collection[str]) -> set[str]:
+        """As `names_reaching`, where a target may also be the reference of a link."""
+
+        def uses(key: str) -> bool:
+            return any(self._target(*each) in targets for each in self._references(key).items())
+
+        direct = {name for name in self.roots if self.target(name) in targets}
+        return direct | self.names_reaching(filter(uses, self._snapshots))
 
     def package(self, key: str) -> Package:
         base = self.less_peers(key)
@@ -270,7 +289,7 @@ class Lock:
         """The names of `old` that now give other files, by themselves or by a dependency."""
 
         def is_changed(key: str) -> bool:
-            was, now = ((lock.content(key), lock.bindings(key)) for lock in (old, self))
+            was, now = ((lock.content(key), lock._references(key)) for lock in (old, self))
             return key not in old or was != now
 
         def target(lock: "Lock", name: str) -> str | None:
@@ -322,7 +341,7 @@ class Lock:
         snapshots = {**resolved._snapshots, **self._snapshots}
         for key in self._snapshots.keys() & resolved._snapshots.keys():
             is_required_now = self.is_optional(key) and not resolved.is_optional(key)
-            is_rebound = rebinds and self.bindings(key) != resolved.bindings(key)
+            is_rebound = rebinds and self._references(key) != resolved._references(key)
             if is_rebound or is_required_now or self.content(key) != resolved.content(key):
                 snapshots[key] = resolved._snapshots[key]
         whole = Lock(roots, packages, snapshots, resolved.header, self._preamble)
@@ -381,6 +400,20 @@ class Lock:
         lock = self._with(self.roots, packages, self._snapshots)
         return lock._rewritten(in_reference, lambda field, value: value)
 
+    def redirected(self, targets: Mapping[str, str], *, roots: bool) -> "Lock":
+        """With each binding to some targets led to others; with `roots`, the project's too."""
+
+        def led(name: str, reference: str) -> str:
+            target = targets.get(self._target(name, reference))
+            return reference if target is None else target.removeprefix(f"{name}@")
+
+        def binding(line: re.Match[str]) -> str:
+            return f"      {line[1]}: {_quoted(led(_unquoted(line[1]), _unquoted(line[2])))}"
+
+        names = {n: root._replace(reference=led(n, root.reference)) for n, root in self.roots.items()}
+        snapshots = {key: _BINDING.sub(binding, body) for key, body in self._snapshots.items()}
+        return self._with(names if roots else self.roots, self._packages, snapshots)
+
     def less_overrides(self, selectors: Collection[str]) -> "Lock":
         """Less the record of some overrides."""
         lines = self.header.split("\n")
@@ -392,6 +425,9 @@ class Lock:
     def _key(self, name: str, reference: str) -> str:
         """Under an alias, a reference begins with the package's own name."""
         return reference if reference in self._snapshots else f"{name}@{reference}"
+
+    def _target(self, name: str, reference: str) -> str:
+        return reference if reference.startswith(LINK) else self._key(name, reference)
 
     def _references(self, key: str | None) -> dict[str, str]:
         if key is None:

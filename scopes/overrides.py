@@ -8,7 +8,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from scopes.files import Unreadable
+from scopes.files import Unreadable, object_in
 
 PREFIX = "@override/"
 
@@ -32,6 +32,14 @@ def overrides_in(manifest: Mapping[str, Any], project: str) -> dict[str, str]:
         fix = "take out the entries that are not, and make them again with `rein override`"
         raise Unreadable(f"{project}/package.json", reason, fix)
     return {identity_of(key, project): name for key, name in written.items()}
+
+
+def overrides_written(manifest: bytes, project: str) -> dict[str, str]:
+    """As `overrides_in`, from the bytes of a `package.json`; none if they cannot be read."""
+    try:
+        return overrides_in(object_in(manifest), project)
+    except Unreadable:
+        return {}
 
 
 def identity_of(key: str, project: str) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from reinpm.analysis.workspace import Workspace
-from resolver.identity import source_of
+from resolver.identity import source_of, without_credentials
 from scopes.catalog import Catalog, Program
 from scopes.files import Unreadable
 from scopes.manifest import Kind
+from scopes.overrides import PREFIX
 
 if TYPE_CHECKING:
     from reinpm.language.answers import Parameter
@@ -41,6 +42,32 @@ class Listed(NamedTuple):
         if self.warning is None:
             del row["warning"]
         return row
+
+
+class Overridden(NamedTuple):
+    """One override."""
+
+    name: str
+    scope: str
+    identity: str  # that it replaces
+    source: str  # that it takes, as a spec
+    version: str | None
+
+
+def overrides_of(catalog: Catalog) -> list[Overridden]:
+    """Those of each scope, closest first."""
+    return [
+        Overridden(
+            name=program.name.removeprefix(PREFIX),
+            scope=scope.kind,
+            identity=identity,
+            source=without_credentials(program.spec or ""),
+            version=program.manifest.version,
+        )
+        for scope, contents in catalog.scopes.items()
+        for identity in sorted(contents.overrides)
+        if (program := contents.override_of(identity))
+    ]
 
 
 def matching(

@@ -15,6 +15,7 @@ from resolver.closure import Closure, ProgramFile
 from resolver.findings import Finding
 from resolver.identity import is_users_own
 from scopes.catalog import catalog_from
+from scopes.locations import policy_paths
 from scopes.manifest import MANIFEST_FILES
 from scopes.walks import reachable
 
@@ -41,6 +42,8 @@ class LiveProgram(Workspace):
         for scope in self.catalog.scopes:
             parses.stamp(scope.path)
             parses.stamp(scope.npm)
+        for path in policy_paths(self.catalog.scopes):
+            parses.stamp(path)
         return parses
 
     @cached_property

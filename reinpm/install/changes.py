@@ -1,10 +1,14 @@
 """Tell what a stage changes, program by program."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reinpm.install.layout import Layout, Route, folder_at, keys_in
+from reinpm.install.vetting import locked_source
+from scopes.overrides import PREFIX, is_override, overrides_written
 from resolver.identity import identify
+from scopes.lockfile import LINK
 from scopes.manifest import read_manifest
 from scopes.receipt import Files
 
@@ -27,13 +31,18 @@ class Change(NamedTuple):
     old: Release | None
     new: Release | None
     follows: str | None = None  # its new ref or range, where nothing else about it changes
+    override: Literal["made", "ended"] | None = None  # if it is one of the scope's overrides
 
     @property
     def name(self) -> str:
-        return " > ".join(self.route)
+        return " > ".join(self.route).removeprefix(PREFIX)
 
     def __str__(self) -> str:
         old, new = self.old, self.new
+        if self.override and old and new:
+            was, now = (" ".join(filter(None, (e.identity, _version(e)))) for e in (old, new))
+            note = "override" if self.override == "made" else "override ended"
+            return f"{self.name} {was} → {now} ({note})"
         if new and self.follows:
             return f"{self.name} {_label(new)} stays, and now follows {self.follows}"
         if old and new and old.identity != new.identity:
@@ -52,8 +61,41 @@ def changes_in(stage: "Stage") -> list[Change]:
     """The installed names that a stage changes, and then the dependencies."""
     old, new = stage.before, stage.after
     names = (name for name in {*old.specs, *new.specs} if _stands(old, name) != _stands(new, name))
-    changes = (_change_of(name, old, new) for name in sorted(names))
-    return [*filter(None, changes), *_dependency_changes(old, new)]
+    changes = list(filter(None, (_change_of(name, old, new) for name in sorted(names))))
+    if any(map(is_override, (change.route[0] for change in changes))):
+        changes = list(_with_overrides(changes, stage))
+    return [*changes, *_dependency_changes(old, new)]
+
+
+def _with_overrides(changes: Sequence[Change], stage: "Stage") -> Iterator[Change]:
+    """An override is told as a change of source, once for all the names that it moves."""
+    manifests = stage.inventory.installed_from.manifest, stage.committed.manifest
+    replaced = {
+        name: identity
+        for manifest in manifests
+        for identity, name in overrides_written(manifest, stage.project).items()
+    }
+    told = {replaced.get(change.route[0]) for change in changes}
+    for change in changes:
+        (name,), old, new = change.route, change.old, change.new
+        if identity := replaced.get(name):
+            yield Change(
+                change.route,
+                old or _held(stage.before, identity),
+                new or _held(stage.after, identity),
+                override="made" if new else "ended",
+            )
+        elif not (old and new and old.identity == new.identity and new.identity in told):
+            yield change
+
+
+def _held(layout: Layout, identity: str) -> Release:
+    """The nearest release of an identity in a project."""
+    lock = layout.lock
+    for key in lock.closure(lock.roots):
+        if locked_source(lock, key, layout.project).identity == identity:
+            return Release(lock.package(key).version, identity, lock.package(key).commit)
+    return Release(None, identity)
 
 
 def _stands(layout: Layout, name: str) -> tuple[object, ...]:
@@ -86,8 +128,12 @@ def _release(layout: Layout, name: str) -> Release | None:
         return None
     source = identify(name, layout.specs[name], layout.project)
     folder = layout.links[""].get(name)
-    path = layout.path_of(folder) if folder else source.identity
-    version = read_manifest(path).version if folder or source.kind == "link" else None
+    link = None if folder else layout.lock.target(name)  # an override may be one
+    if link and link.startswith(LINK):
+        path = os.path.join(layout.project, link.removeprefix(LINK))
+    else:
+        path = layout.path_of(folder) if folder else source.identity if source.kind == "link" else ""
+    version = read_manifest(path).version if path else None
     commit = layout.lock.commit_of(name) if source.kind == "git" else None
     return Release(version, source.identity, commit)
 
@@ -116,6 +162,10 @@ def _dependency(layout: Layout, folder: str, key: str | None) -> Release:
 
 def _files(layout: Layout, folder: str | None) -> Files | None:
     return layout.fetched.get(folder) if folder else None
+
+
+def _version(release: Release) -> str | None:
+    return _label(release, by_commit=True) if release.version or release.commit else None
 
 
 def _label(release: Release, by_commit: bool = False) -> str:

@@ -5,6 +5,7 @@ from reinpm.install.layout import keys_in
 from reinpm.install.target import live_folder
 from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
+from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases, deprecation_notice
 from scopes.locations import Scope
 
@@ -17,7 +18,10 @@ def deprecations_in(scope: Scope, pnpm: Pnpm) -> list[str]:
 
     def notice(folder: str) -> str | None:
         package = layout.lock.package(keys[folder])
-        message = Releases(pnpm, package.name, package.version).deprecation(package.version)
+        try:
+            message = Releases(pnpm, package.name, package.version).deprecation(package.version)
+        except Forbidden:  # the gate tells of that
+            return None
         name = " > ".join(layout.routes[folder][0])
         return deprecation_notice(name, package.version, message) if message else None
 

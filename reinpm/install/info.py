@@ -80,12 +80,15 @@ def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info | Holdings:
     if request.source.kind == "link" and unfetched([request.source.identity]):
         # A copy comes with its bindings, and the user's folder stays as it is.
         request = request._replace(spec=f"file:{request.source.identity}")
+        pnpm.guard.spare(request.source.identity)
     if request.source.kind == "npm":
         releases = Releases(pnpm, request.source.identity.removeprefix("npm:"))
         request = _at_chosen_version(request, releases, reporter)
     with preview(request, pnpm) as program:
         if program.absent:
             raise not_a_program(request.shown, program)
+        if request.source.kind == "link":  # though it may be a copy that is looked at
+            program = program._replace(spec=f"link:{request.source.identity}")
         found = _describe(Workspace(catalog_from(cwd)), program, request)
     if request.source.kind == "npm":
         shown = [*filter(None, [found.version]), *releases.versions[-MOST_VERSIONS:]]

@@ -12,12 +12,12 @@ from reinpm.install.own_programs import fetch_bindings, unfetched
 from reinpm.install.picking import picked
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import Resolved, resolve
-from reinpm.install.target import live_folder, read_scope, scope_to_change
+from reinpm.install.target import live_folder, read_scope, repository_of, scope_to_change
 from reinpm.install.transaction import transact
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
 from reinpm.pnpm.settings import Flags
-from reinpm.registry.sources import parse_source, stored_spec
+from reinpm.registry.sources import SourceRequest, parse_source, stored_spec
 from resolver.identity import Source, identify
 from scopes.catalog import ScopeContents
 from scopes.files import is_inside
@@ -42,17 +42,11 @@ def install(
     requests = list(dict.fromkeys(parse_source(source, cwd, name) for source in sources))
     scope = scope_to_change(cwd, globally)
     live = live_folder(scope)
-    home = os.path.dirname(scope.path)
-    repository = None if globally else os.path.realpath(repository_root(home) or home)
+    repository = repository_of(scope)
     credentials = [request.credential for request in requests if request.credential]
     pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags), credentials)
     for request in requests:
-        if is_inside(request.source.identity, f"{live}/node_modules"):
-            raise ReinError(
-                codes.SOURCE_INVALID,
-                f"cannot install {request.shown}: it lies in what this would replace",
-                "copy it out of node_modules, and install the copy",
-            )
+        check_outside(request, live)
 
     def plan() -> Plan:
         contents = read_scope(scope)
@@ -81,6 +75,16 @@ def install(
             " a git credential helper or your .npmrc"
         )
     return changes
+
+
+def check_outside(request: SourceRequest, live: str) -> None:
+    """Refuse a source that lies among the installed files of the project `live`."""
+    if is_inside(request.source.identity, f"{live}/node_modules"):
+        raise ReinError(
+            codes.SOURCE_INVALID,
+            f"cannot install {request.shown}: it lies in what this would replace",
+            "copy it out of node_modules, and install the copy",
+        )
 
 
 def _check_names(fresh: Sequence[Resolved], contents: ScopeContents) -> None:

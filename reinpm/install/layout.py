@@ -83,6 +83,11 @@ def folder_at(links: Links, route: Route) -> str | None:
     return folder
 
 
+def graph_of(lock: Lock) -> dict[str, dict[str, str]]:
+    """The key that each name stands for in each package, and under "" in the project."""
+    return {"": lock.bindings(None), **{k: lock.bindings(k) for k in lock.closure(lock.roots)}}
+
+
 def keys_in(links: Links, lock: Lock) -> dict[str, str]:
     """The key of each folder, from the lock file that its links were made by."""
     keys: dict[str, str] = {}

@@ -9,12 +9,13 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed, nearest
 from reinpm.base.reporter import Reporter
 from reinpm.install.changes import Change
+from reinpm.install.install import check_outside
 from reinpm.install.own_programs import fetch_bindings, unfetched
 from reinpm.install.picking import picked
 from reinpm.install.plan import Plan
 from reinpm.install.project import manifest_bytes, with_specs
 from reinpm.install.scratch import resolve
-from reinpm.install.target import check_outside, live_folder, read_scope, repository_of, scope_to_change
+from reinpm.install.target import live_folder, read_scope, repository_of, scope_to_change
 from reinpm.install.transaction import transact
 from reinpm.install.vetting import locked_source
 from reinpm.pnpm.driver import Pnpm

@@ -4,13 +4,17 @@ While pnpm resolves, each use of an overridden program is a link to the name tha
 Those links then become bindings to that name's package, so the lock file is an ordinary one.
 """
 
+import os
 from collections.abc import Collection, Mapping
 
-from reinpm.install.steering import Course
+from reinpm.install.target import live_folder
+from reinpm.pnpm.guard import Guard
+from scopes.walks import reachable
 from reinpm.install.vetting import locked_source
 from resolver.identity import identify
 from scopes.catalog import ScopeContents
-from scopes.locations import Scope
+from scopes.files import is_inside
+from scopes.locations import Scope, target_scope, user_scope
 from scopes.lockfile import LINK, Lock
 from scopes.overrides import Overrides, is_override
 
@@ -58,7 +62,12 @@ class Overriding:
         if not standing:
             return lock
         links = {lock.target(name) or "": LINK + _folder(name) for name in standing}
-        kept = [name for name in lock.roots if is_override(name) or lock.target(name) not in links]
+        ended = {lock.target(name) for name in standing if name not in self._overrides.values()}
+        kept = [
+            name
+            for name in lock.roots.keys() - self._names.keys()
+            if lock.target(name) not in ended or name in self._overrides.values()
+        ]
         return lock.redirected(links, roots=False).only(kept)
 
     def done(self, lock: Lock) -> Lock:
@@ -68,13 +77,43 @@ class Overriding:
         return lock.redirected(found, roots=True) if found else lock
 
 
-def in_reserve(scopes: Collection[Scope]) -> Course:
-    """For a project that is no scope: what stands in for a source that it cannot have."""
-    reserves: dict[str, str] = {}
-    for scope in scopes:
-        for identity, name in ScopeContents(scope).overrides.items():
-            reserves.setdefault(identity, f"{scope.npm}/{_folder(name)}")
-    return Course(reserves=reserves)
+def scope_around(folder: str | None) -> Scope | None:
+    """The scope whose overrides bear on work in a folder; with None, on the user's."""
+    users = user_scope()
+    if folder is None or is_inside(folder, os.path.realpath(users.path)):
+        return users
+    return target_scope(folder, globally=False)
+
+
+def reserves_of(scope: Scope | None) -> dict[str, str]:
+    """The folder that stands in for each identity that a scope overrides."""
+    if scope is None:
+        return {}
+    overrides = ScopeContents(scope).overrides
+    return {each: f"{live_folder(scope)}/{_folder(name)}" for each, name in overrides.items()}
+
+
+def reserves_for(project: str) -> dict[str, str]:
+    """The same, for the bindings of a program in a scope's reach. A scope itself has none."""
+    scope = scope_around(project)
+    return {} if scope and live_folder(scope) == project else reserves_of(scope)
+
+
+def needless(lock: Lock, project: str, guard: Guard) -> set[str]:
+    """What a program's own lock file holds in vain: it is forbidden, and an override stands in."""
+    reserves = reserves_for(project) if guard.policy else {}
+    if not reserves:
+        return set()
+
+    def needed(key: str | None) -> list[str]:
+        sources = {to: locked_source(lock, to, project) for to in lock.bindings(key).values()}
+        return [
+            to
+            for to, (_, identity, *_) in sources.items()
+            if identity not in reserves or not guard.denial(identity, lock.package(to).version)
+        ]
+
+    return {*lock.closure(lock.roots)} - {*reachable(needed(None), needed)}
 
 
 def _folder(name: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
-from reinpm.install.standing import is_settled, leftovers
+from reinpm.install.standing import is_settled, is_whole, leftovers
 from resolver.identity import identify
 from scopes.manifest import read_manifest
 from scopes.walks import reachable
@@ -68,7 +68,7 @@ def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False, force: bool 
 
 def _is_fetched(folder: str, specs: Mapping[str, str]) -> bool:
     """A `workspace:` spec stays the same as its folder moves, so its link is looked at."""
-    return is_settled(folder, specs) and all(
+    return is_settled(folder, specs) and is_whole(folder) and all(
         os.path.realpath(f"{folder}/node_modules/{name}")
         == os.path.realpath(identify(name, spec, folder).identity)
         for name, spec in specs.items()

@@ -72,6 +72,11 @@ def fetched(requests: Sequence[SourceRequest], clones: Clones) -> list[SourceReq
             clones.tree(source)
         return request
 
+    for request in requests:
+        if request.source.kind not in ("link", "copy"):
+            # A folder may yet be picked, or be that of a web page.
+            identity = request.source.identity
+            clones.guard.check_source(identity, or_folders="#" not in identity)
     with_git = [request for request in requests if request.source.kind == "git"]
     found = dict(zip(with_git, side_by_side(fetch, with_git), strict=True))
     return [found.get(request, request) for request in requests]

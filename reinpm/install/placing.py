@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from reinpm.install.inventory import Inventory
-from reinpm.install.layout import Layout, Route, folder_at, routes_in, slot_for, slot_of
+from reinpm.install.layout import Layout, Route, folder_at, graph_of, routes_in, slot_for, slot_of
 from reinpm.install.standing import is_damaged
 from scopes.lockfile import Lock
 from scopes.receipt import Files
@@ -32,7 +32,7 @@ class Placing:
         self._inventory, self._old, self._lock = inventory, inventory.layout, lock
         self._stage, self._mend, self._reset = stage, mend, reset
         self._keys = lock.closure(lock.roots)
-        self._graph = {"": lock.bindings(None), **{key: lock.bindings(key) for key in self._keys}}
+        self._graph = graph_of(lock)
         self._free = set(inventory.keys)  # the live folders that no key has yet
         self._new_slots: set[str] = set()
         self._arrived: dict[str, Files] = {}

@@ -9,7 +9,7 @@ from reinpm.install.scratch import Resolved
 class Plan(NamedTuple):
     """The names that a project is to have. A restore also mends, and saves edits unasked."""
 
-    verb: Literal["install", "uninstall", "update", "restore"]
+    verb: Literal["install", "uninstall", "update", "restore", "override", "remove"]
     subject: str  # what the verb applies to, for messages
     specs: Mapping[str, str]
     fresh: Sequence[Resolved] = ()  # to be resolved anew, whatever the lock file says

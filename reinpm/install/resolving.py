@@ -8,6 +8,9 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout
 from reinpm.install.local_sources import Relocation, stand_ins
+from reinpm.install.overriding import Overriding, reserves_for
+from reinpm.install.steering import Course, resolved_lock
+from scopes.overrides import is_override, overrides_in
 from reinpm.install.plan import Plan
 from reinpm.install.project import Wanted, wanted_in, write_project
 from reinpm.install.scratch import npm_spec
@@ -29,6 +32,10 @@ class Resolution:
         self._plan, self._manifest, self._installed = plan, manifest, installed
         self._work, self._pnpm = work, pnpm
         self.wanted = wanted_in(manifest, f"{installed.project}/package.json")
+        specs = {name: each.spec for name, each in self.wanted.items()}
+        overrides = overrides_in(manifest, installed.project)
+        self._overriding = Overriding(overrides, specs, installed.project)
+        self._course = Course(self._overriding.replaced, chosen=plan.chosen)
 
     def relock(self, committed: Committed, known: Lock | None) -> Lock | None:
         """The new lock file; None if the committed one serves. `known` is that one, parsed."""
@@ -38,24 +45,30 @@ class Resolution:
             stale |= self.wanted.keys()
         elif not known:
             stale |= self._unsure(old)
+        # As after a merge, in which one side made an override and the other installed a program.
+        strays = set() if known or self._plan.frozen else self._overriding.strays(old)
         removed = old.roots.keys() - self.wanted.keys()
         if old.installs_peers:
             removed -= {*(self._manifest.get("peerDependencies") or ())}
-        touched = stale | removed | self._plan.fresh_names
+        touched = stale | strays | removed | self._plan.fresh_names
         if not touched:
             return None
         if self._plan.frozen:
             why = "the lock file does not match package.json"
             raise PnpmFailure(self._plan.failed, why, RELOCK, code=LOCK_STALE)
+        if changed := list(filter(is_override, touched)):
+            touched |= self._overriding.users(old, changed)
+        reserves = reserves_for(self._installed.project)
+        self._course = self._course._replace(reserves=reserves, is_changed=bool(changed))
         # A package's key holds those of its peers, so it moves with them.
         names = (touched | old.names_reaching(old.wanting(touched))) & self.wanted.keys()
         if not names:
             return old.only(self.wanted)
-        resolved = self._resolve_with_peers(old, names, removed)
+        resolved = self._resolve_with_peers(self._overriding.undone(old), names, removed)
         _check_no_credentials(resolved, committed)
-        return old.only(self.wanted.keys() - resolved.roots.keys()).joined(
-            resolved, rebinds=self._plan.verb == "update"
-        )
+        rebinds = self._plan.verb == "update" or bool(changed or strays)
+        others = old.only(self.wanted.keys() - resolved.roots.keys())
+        return self._overriding.done(others.joined(resolved, rebinds=rebinds))
 
     def committed_lock(self, committed: Committed) -> Lock:
         failed = self._plan.failed
@@ -124,7 +137,7 @@ class Resolution:
         pins = {
             name: npm_spec(name, request.source.identity, version)
             for request, name, _, version in self._plan.fresh
-            if version and resolved.package(resolved.key_of(name) or "").version != version
+            if version and (key := resolved.key_of(name)) and resolved.package(key).version != version
         }
         if pins:
             resolved = self._run({**there, **pins}, resolved)
@@ -160,11 +173,14 @@ class Resolution:
 
     def _run(self, specs: Mapping[str, str], seed: Lock, pnpm: Pnpm | None = None) -> Lock:
         sections = {name: each.section for name, each in self.wanted.items()}
-        wanted = {n: Wanted(sections.get(n, "dependencies"), spec) for n, spec in specs.items()}
+        wanted = {
+            name: Wanted(sections.get(name, "dependencies"), self._overriding.spec(name) or spec)
+            for name, spec in specs.items()
+        }
         settings = {key: self._manifest[key] for key in _PNPMS_FIELDS if key in self._manifest}
-        write_project(self._work, wanted, seed, settings)
-        (pnpm or self._pnpm).resolve(self._work, self._plan.failed)
-        return Lock.parse(committed_files(self._work).lock)
+        return resolved_lock(
+            self._work, wanted, seed, settings, pnpm=pnpm or self._pnpm, failed=self._plan.failed, course=self._course
+        )
 
 
 def _check_no_credentials(lock: Lock, committed: Committed) -> None:

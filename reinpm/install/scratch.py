@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -12,12 +12,15 @@ from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout, slot_for
 from reinpm.install.linking import links_of
 from reinpm.install.picking import at_hand
-from reinpm.install.project import Wanted, write_project
+from reinpm.install.overriding import reserves_of, scope_around
+from reinpm.install.project import Wanted
+from reinpm.install.steering import Course, resolved_lock
 from reinpm.install.supply import supply
 from reinpm.install.workroom import scratch_folder
 from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import NOT_A_TARBALL, NOT_PUBLISHED, PnpmFailure
+from reinpm.pnpm.guard import Forbidden
 from reinpm.pnpm.settings import Flags
 from reinpm.registry.releases import Releases, deprecation_notice
 from reinpm.registry.sources import SourceRequest, local_name, name_for
@@ -43,11 +46,14 @@ def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Itera
     """The sources and their dependencies in a scratch scope, under the `.npmrc` of `beside`."""
     with scratch_folder() as project:
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
-        write_project(project, {n: Wanted("dependencies", spec) for n, spec in specs.items()})
+        names = {name: each.name or each.default_name for name, each in zip(specs, requests, strict=True)}
+        course = Course(reserves=reserves_of(scope_around(pnpm.cwd)), shown=names)
         shown = ", ".join(request.shown for request in requests)
         pnpm.reporter.progress(f"fetching {shown}")
         try:
-            _build(project, pnpm.within(beside), f"cannot fetch {shown}")
+            _build(project, specs, pnpm.within(beside), f"cannot fetch {shown}", course)
+        except Forbidden as refusal:
+            raise refusal.at([names.get(name, name) for name in refusal.route]) from None
         except PnpmFailure as failure:
             raise blamed(failure, "fetch", requests) from None
         scope = Scope("project", project, project)
@@ -57,10 +63,10 @@ def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Itera
         ]
 
 
-def _build(project: str, pnpm: Pnpm, failed: str) -> None:
+def _build(project: str, specs: Mapping[str, str], pnpm: Pnpm, failed: str, course: Course) -> None:
     """Resolve a scratch project, and lay its packages out as a scope has them."""
-    pnpm.resolve(project, failed)
-    lock = Lock.parse(committed_files(project).lock)
+    wanted = {name: Wanted("dependencies", spec) for name, spec in specs.items()}
+    lock = resolved_lock(project, wanted, None, {}, pnpm=pnpm, failed=failed, course=course)
     keys = lock.closure(lock.roots)
     paths = supply(lock, keys, Layout(project, {}, Lock(), {"": {}}, {}), project, pnpm, failed)
     folders = {key: f"{slot_for(key)}/node_modules/{lock.package(key).name}" for key in paths}

@@ -11,6 +11,7 @@ from reinpm.install.carrying import carry_edits
 from reinpm.install.inventory import Inventory
 from reinpm.install.layout import folder_at
 from reinpm.install.linking import commands, links_of, relinking
+from reinpm.install.overriding import needless
 from reinpm.install.packages import admit_package
 from reinpm.install.placing import Placing
 from reinpm.install.plan import Plan
@@ -115,7 +116,10 @@ class Stage:
 
     def _fetch(self, lock: Lock, placing: Placing) -> None:
         plan, old = self.plan, self.before
-        paths = supply(lock, placing.missing(), old, f"{self.path}/supply", self._pnpm, plan.failed)
+        missing = placing.missing()
+        if missing and (left_out := needless(lock, self.project, self._pnpm.guard)):
+            missing = [key for key in missing if key not in left_out]
+        paths = supply(lock, missing, old, f"{self.path}/supply", self._pnpm, plan.failed)
         for key, path in paths.items():
             package, route = lock.package(key), placing.route_to(key)
             is_local, is_commit = package.local_source is not None, package.commit is not None

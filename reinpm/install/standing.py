@@ -34,6 +34,17 @@ def is_settled(project: str, names: Iterable[str]) -> bool:
     )
 
 
+def is_whole(project: str) -> bool:
+    """Whether no package was left out of a settled project, but for optional ones."""
+    receipt, data = receipt_of(project), committed_files(project).lock
+    if receipt is None or data.count(b"\n    resolution:") <= len(receipt.files):
+        return True
+    from scopes.lockfile import lock_in
+
+    lock = lock_in(data)
+    return sum(not lock.is_optional(key) for key in lock.closure(lock.roots)) <= len(receipt.files)
+
+
 def is_damaged(package: str, fetched: Files, arrivals: Arrivals | None = None) -> bool:
     """Whether a package has lost a file, or has a manifest that cannot be read."""
     if not _has_all(package, fetched):

@@ -53,7 +53,7 @@ class _Outcome(NamedTuple):
     below: Sequence[_Binding] = ()
 
 
-def resolved(
+def resolved_lock(
     project: str,
     wanted: Mapping[str, Wanted],
     seed: Lock | None,

@@ -9,6 +9,7 @@ from reinpm.install.layout import Layout
 from reinpm.install.local_sources import Relocation, stand_ins
 from reinpm.install.project import Wanted, manifest_bytes, write_project
 from reinpm.install.skill_copies import copy_skill
+from reinpm.install.vetting import vet
 from reinpm.pnpm.clones.export import write_packages
 from reinpm.pnpm.clones.programs import locked, programs_of
 from reinpm.pnpm.clones.siblings import pinned_package
@@ -29,6 +30,7 @@ def supply(
     An optional package that does not fit this machine is left out.
     """
     _check_names(lock, keys)
+    vet(lock, keys, installed.project, pnpm.within(installed.project))
     wanted = {key: git for key in keys if (git := locked(lock.package(key)))}
     found = dict(zip(wanted, programs_of(pnpm.clones, list(wanted.values())), strict=True))
     if pnpm.flags.runs_scripts:  # only pnpm runs them, and only in a checkout of its own
@@ -60,6 +62,7 @@ def _by_pnpm(
         return list(lock.bindings(key).values()) if is_folder or pnpm.flags.runs_scripts else []
 
     fetching = list(reachable(keys, needed_beside))
+    vet(lock, fetching[len(keys) :], installed.project, pnpm.within(installed.project))
     asked, beside = set(keys), set(fetching[len(keys) :])
     # A copy that is asked for may be the damaged one, so only a tarball can stand in for it.
     names = [

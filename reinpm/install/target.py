@@ -7,7 +7,8 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError, nearest
 from resolver.identity import without_credentials
 from scopes.catalog import ScopeContents, catalog_from
-from scopes.locations import Scope, target_scope
+from scopes.overrides import is_override
+from scopes.locations import Scope, repository_root, target_scope
 
 
 def scope_to_change(cwd: str, globally: bool) -> Scope:
@@ -21,6 +22,12 @@ def scope_to_change(cwd: str, globally: bool) -> Scope:
 def live_folder(scope: Scope) -> str:
     """The real path of a scope's `npm/`, from which the paths in its specs are read."""
     return os.path.realpath(f"{scope.path}/npm")
+
+
+def repository_of(scope: Scope) -> str | None:
+    """The folder within which a scope stores paths as relative ones."""
+    home = os.path.dirname(scope.path)
+    return os.path.realpath(repository_root(home) or home) if scope.kind == "project" else None
 
 
 def read_scope(scope: Scope) -> ScopeContents:
@@ -37,10 +44,12 @@ def read_scope(scope: Scope) -> ScopeContents:
 
 def check_installed(contents: ScopeContents, names: Sequence[str], verb: str, cwd: str) -> None:
     """Refuse a name that is not installed in a scope, and say where else it is."""
-    for name in (name for name in names if name not in contents.specs):
+    for name in (name for name in names if name not in contents.specs or is_override(name)):
         scope = contents.scope
         message = f"`{without_credentials(name)}` is not installed in the {scope.kind} scope"
         other = contents.find(name) or catalog_from(cwd).find(name)
+        if is_override(name):
+            raise ReinError(codes.NOT_INSTALLED, message, "see `rein override`")
         if other is None or other.scope is None:
             raise ReinError(
                 codes.NOT_INSTALLED, message, nearest(name, contents.specs) or "see `rein list -l`"

@@ -1,6 +1,5 @@
 """Hold the packages of a lock file to the policy, before any is fetched."""
 
-import os
 import re
 from collections.abc import Sequence
 
@@ -9,8 +8,7 @@ from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.clones.programs import locked
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.guard import Forbidden
-from reinpm.registry import npm
-from reinpm.registry.releases import Releases
+from reinpm.registry.releases import Releases, check_permitted
 from resolver.addresses import GitSource, folder_of
 from resolver.identity import Source, identify
 from scopes.lockfile import Lock
@@ -53,13 +51,13 @@ def vet(lock: Lock, keys: Sequence[str], project: str, pnpm: Pnpm) -> None:
 def _check(lock: Lock, key: str, project: str, pnpm: Pnpm) -> None:
     source, package = locked_source(lock, key, project), lock.package(key)
     policy = pnpm.guard.policy_for(source.identity)
-    is_inner = source.kind == "copy" and f"{os.sep}node_modules{os.sep}" in source.identity
+    is_inner = source.kind == "copy" and "/node_modules/" in source.identity
     if policy is None or is_inner:  # a folder of a package has been judged with that
         return
     pnpm.guard.check_release(source.identity, package.version)
     if source.kind != "npm":
         return
-    npm.check_permitted(pnpm, package.name)
+    check_permitted(pnpm, package.name)
     if package.tarball and (denial := policy.of_registry(package.tarball, any_path=True)):
         raise Forbidden(source.identity, denial, ())
     if policy.most_patient and package.version:

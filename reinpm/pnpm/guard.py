@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.pnpm.delay import Delay
 from resolver.identity import without_credentials
 from scopes.files import Unreadable
 from scopes.locations import Scope, policy_paths
@@ -24,7 +25,7 @@ class Forbidden(ReinError):
         chain = f"\n  needed by {' → @'.join(route)}" if len(route) > 1 else ""
         message = f"{without_credentials(what)} is forbidden: {denial} [source-denied]{chain}"
         super().__init__(codes.SOURCE_DENIED, message, hint)
-        self.what, self.denial = what, denial
+        self.what, self.denial, self.route = what, denial, route
 
     def at(self, route: Sequence[str]) -> "Forbidden":
         return Forbidden(self.what, self.denial, route, self.hint or _ASK)
@@ -58,6 +59,15 @@ class Guard:
     def denial(self, identity: str, version: str | None) -> "Denial | None":
         policy = self.policy_for(identity)
         return policy.of_release(identity, version) if policy else None
+
+    def too_new(self, published: str | None) -> "Denial | None":
+        """Why a version that was published at some moment must wait."""
+        file = self.policy.most_patient if self.policy else None
+        if file is None or not Delay(file.min_age).holds("", "", published):
+            return None
+        from resolver.policy import Denial
+
+        return Denial(file.path, "has a longer `min-release-age`")
 
     def check_source(self, identity: str, *, or_folders: bool = False) -> None:
         """Before a source is contacted. With `or_folders`, a part of a repository may be meant."""

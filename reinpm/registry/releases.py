@@ -1,20 +1,27 @@
 """Which version of an npm package is chosen. The registry is asked now, never a cache."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reinpm.base.errors import ReinError, listed
 from reinpm.base.text import one_line
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import LIFT_DELAY, RELEASE_DELAYED, VERSION_MISSING
+from reinpm.pnpm.guard import Forbidden
 from reinpm.registry import npm
 from resolver.versions import is_newer, is_prerelease, ordered, satisfies
+
+if TYPE_CHECKING:
+    from resolver.policy import Denial
+
+_WAIT = "wait, or ask for an older version; no option lifts a policy"
 
 
 class Choice(NamedTuple):
     version: str | None  # None if nothing fits
     waiting: str | None = None  # the newest that only the release delay holds back
     withdrawn: str | None = None  # the newest that was passed over as deprecated
+    denied: str | None = None  # the newest that was passed over as forbidden
 
 
 class Releases:
@@ -22,6 +29,7 @@ class Releases:
 
     def __init__(self, pnpm: Pnpm, package: str, known: str | None = None) -> None:
         self.package, self._pnpm = package, pnpm
+        check_permitted(pnpm, package)
         view = npm.view(pnpm, package, known)
         self.versions = ordered(npm.versions_in(view))
         self.tags: dict[str, str] = view.get("dist-tags") or {}
@@ -38,12 +46,19 @@ class Releases:
         fitting = self._best_first(wanted)
         if current in self.versions and (wanted in self.tags or current in fitting):
             fitting = [*(version for version in fitting if is_newer(version, current)), current]
-        delay = self._pnpm.in_force.delay
-        waiting = [
-            version
-            for version in fitting
-            if version != current and delay.holds(self.package, version, self._times.get(version))
-        ]
+        if current and self._denial(current):  # nothing is too old to get away from that
+            fitting = self._best_first(wanted)
+        allowed = [version for version in fitting if not self._denial(version)]
+        denied = fitting[0] if fitting[:1] != allowed[:1] else None
+        return self._best_of(allowed, wanted, current)._replace(denied=denied)
+
+    def check_age(self, version: str) -> None:
+        """Refuse a version that is too new for the policy."""
+        if denial := self._pnpm.guard.too_new(self._times.get(version)):
+            raise Forbidden(f"npm:{self.package} {version}", denial, (), _WAIT)
+
+    def _best_of(self, fitting: Sequence[str], wanted: str, current: str | None) -> Choice:
+        waiting = [version for version in fitting if version != current and self._waits(version)]
         ready = [version for version in fitting if version not in waiting]
         if not ready:
             return Choice(None, next(iter(waiting), None))
@@ -66,11 +81,14 @@ class Releases:
             self._ask([version])
         return self._messages.get(version)
 
-    def bindings(self, version: str) -> dict[str, str]:
-        """The dependencies of a version."""
+    def manifest(self, version: str) -> dict[str, Any]:
         if version not in self._manifests:
             self._ask([version])
-        found = self._manifests.get(version, {}).get("dependencies")
+        return self._manifests.get(version, {})
+
+    def bindings(self, version: str) -> dict[str, str]:
+        """The dependencies of a version."""
+        found = self.manifest(version).get("dependencies")
         return {name: str(spec) for name, spec in found.items()} if isinstance(found, dict) else {}
 
     def deprecations(self, versions: Sequence[str]) -> dict[str, str]:
@@ -88,10 +106,14 @@ class Releases:
         """Why a choice is not the newest that fits."""
         notices = []
         if choice.waiting:
-            setting = self._pnpm.in_force.delay.setting
+            too_new = self._pnpm.guard.too_new(self._times.get(choice.waiting))
+            setting = too_new or self._pnpm.in_force.delay.setting
             notices.append(
                 f"{self.package} {choice.waiting} waits for the release delay: {setting}"
             )
+        if choice.denied:
+            why = self._denial(choice.denied)
+            notices.append(f"{self.package} {choice.denied} is passed over: {why}")
         if choice.withdrawn:
             message = self.deprecation(choice.withdrawn)
             notices.append(
@@ -102,14 +124,26 @@ class Releases:
     def nothing_fits(self, wanted: str, choice: Choice, failed: str) -> ReinError:
         """The error for a choice that has no version."""
         if choice.waiting:
+            if denial := self._pnpm.guard.too_new(self._times.get(choice.waiting)):
+                return Forbidden(f"npm:{self.package} {choice.waiting}", denial, (), _WAIT)
             return ReinError(
                 RELEASE_DELAYED, f"{failed}: {self.passed_over(choice)[0]}", LIFT_DELAY
             )
+        if choice.denied and (denial := self._denial(choice.denied)):
+            hint = f"no other version fits `{wanted}`; ask for another, or use `rein override`"
+            return Forbidden(f"npm:{self.package} {choice.denied}", denial, (), hint)
         hint = f"its newest versions are {listed(self.versions[:-6:-1], quote='')}"
         if self.tags:
             hint += f", and its tags {listed(self.tags)}"
         message = f"{failed}: no published version fits `{wanted}`"
         return ReinError(VERSION_MISSING, message, hint)
+
+    def _denial(self, version: str) -> "Denial | None":
+        return self._pnpm.guard.denial(f"npm:{self.package}", version)
+
+    def _waits(self, version: str) -> bool:
+        published, delay = self._times.get(version), self._pnpm.in_force.delay
+        return delay.holds(self.package, version, published) or bool(self._pnpm.guard.too_new(published))
 
     def _best_first(self, wanted: str) -> list[str]:
         """A tag's version, then those below it. In a range, `latest` leads, as it does in pnpm."""
@@ -149,6 +183,18 @@ class Releases:
         for version, view in found.items():
             self._messages[version] = one_line(str(view.get("deprecated") or "")) or None
         return [*found]
+
+
+def check_permitted(pnpm: Pnpm, package: str) -> None:
+    """Refuse a package that the policy forbids, or whose registry it does."""
+    identity = f"npm:{package}"
+    pnpm.guard.check_source(identity)
+    policy = pnpm.guard.policy_for(identity)
+    if policy and policy.limits_registries:
+        question = "registry", pnpm.in_force, package.rpartition("/")[0]
+        address = pnpm.clones.once(question, lambda: npm.registry_address(pnpm, package))
+        if denial := policy.of_registry(address):
+            raise Forbidden(identity, denial, (), "set `registry` in .npmrc to one that it has")
 
 
 def deprecation_notice(name: str, version: str | None, message: str) -> str:

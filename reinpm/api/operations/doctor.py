@@ -17,10 +17,12 @@ from reinpm.pnpm.executable import find_pnpm, unfitness, version_of
 from reinpm.registry.npm import registry_address
 from reinpm.system.config import config_path, read_config
 from reinpm.system.git import Unattended
+from reinpm.analysis.listing import overrides_of
+from resolver.policy import Policy
 from resolver.binding import LOCK_DRIFT
 from scopes.catalog import Catalog, Program, ScopeContents, catalog_from
 from scopes.files import Unreadable
-from scopes.locations import project_scopes
+from scopes.locations import policy_paths, project_scopes
 from scopes.quoting import shell_word
 
 Status = Literal["ok", "warning", "error"]
@@ -84,6 +86,7 @@ def _git(cwd: str, reporter: Reporter) -> Iterator[Observation]:
 def _scopes(catalog: Catalog, cwd: str) -> Iterator[Observation]:
     for contents in catalog.scopes.values():
         yield from _scope(contents)
+    yield from _overrides(catalog)
     for path in project_scopes(cwd)[1]:
         message = f"{path} is skipped: it belongs to another user"
         yield Observation("scope", "warning", message, "if you trust it, make yourself its owner")
@@ -99,12 +102,30 @@ def _scope(contents: ScopeContents) -> Iterator[Observation]:
         yield Observation("scope", "error", message, "mend its permissions, or move it away")
     else:
         yield Observation("scope", "ok", f"{kind} {path} ({held})")
+    for policy in policy_paths([contents.scope]):
+        yield _policy(policy)
     if contents.drifted:
         message = (
             f"the {kind} scope's lock file has moved on for {listed(sorted(contents.drifted))}"
         )
         fix = "rein install" if kind == "project" else "rein install -g"
         yield Observation(LOCK_DRIFT.id, "error", message, fix)
+
+
+def _policy(path: str) -> Observation:
+    try:
+        Policy([path])
+    except Unreadable as fault:
+        return Observation("policy", "error", str(fault), fault.fix)
+    return Observation("policy", "ok", path)
+
+
+def _overrides(catalog: Catalog) -> Iterator[Observation]:
+    for name, scope, identity, source, _ in overrides_of(catalog):
+        message = f"in the {scope} scope, {identity} is overridden with {source}"
+        flag = "" if scope == "project" else " -g"
+        fix = f"once it has served: rein override{flag} --remove {name}"
+        yield Observation("override", "warning", message, fix)
 
 
 def _programs(workspace: Workspace) -> Iterator[Observation]:

@@ -8,9 +8,9 @@ another, takes an archive where the host is GitHub, and obeys the `package.json`
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
@@ -29,6 +29,24 @@ from scopes.receipt import committed_files
 _FOLDER = ".git-sources"
 _ARCHIVE = r"https://codeload\.github\.com/([^/]+/[^/]+)/tar\.gz/[0-9a-f]{40}"
 _FOR_PNPM = ("dependencies", "optionalDependencies", "peerDependencies", "peerDependenciesMeta")
+
+
+class Rebinding(NamedTuple):
+    """What pnpm is to take for one binding of a package, whatever that package says."""
+
+    parent: str  # its name and version
+    name: str
+    spec: str
+    key: str | None  # in the lock file, if it is locked
+
+
+class Steering(Protocol):
+    """Decides on bindings before their sources are asked."""
+
+    first: list[Rebinding]  # as far as they can be known without git
+
+    def below(self, identity: str, manifest: Mapping[str, Any], key: str | None) -> list[Rebinding]:
+        """Those that follow from a package from git."""
 
 
 class _Binding(NamedTuple):
@@ -56,13 +74,21 @@ class _StandIn(NamedTuple):
 class StandIns:
     """One resolution of a throwaway project. `run` starts pnpm there, with some more variables."""
 
-    def __init__(self, clones: Clones, project: str, run: Callable[[Mapping[str, str]], object]):
+    def __init__(
+        self,
+        clones: Clones,
+        project: str,
+        run: Callable[[Mapping[str, str]], object],
+        steering: Steering | None,
+    ) -> None:
+        self._steering = steering
         self._clones, self._project, self._run = clones, project, run
         self._manifest = read_object(f"{project}/package.json") or {}
         self._lock = lock_in(committed_files(project).lock)
         self._sections = {key: self._manifest[key] for key in SECTIONS if key in self._manifest}
         self._made: dict[str, _StandIn] = {}  # by the references that they stand for
         self._overrides: dict[str, str] = {}
+        self._told: dict[str, str] = {}  # the same, less the stand-ins
 
     def resolve(self, may_skip: bool) -> None:
         """Bring the lock file up to the manifest.
@@ -80,14 +106,14 @@ class StandIns:
                     self._made[stand_in.origin.reference] = stand_in
                     specs[name] = stand_in.local.reference
                     copied_skills += 1
-        self._stand_in_for(roots)
+        self._stand_in_for([*roots, *self._rebind(self._steering.first if self._steering else ())])
         binds = any(each.manifest.keys() & _FOR_PNPM for each in self._made.values())
         has_settings = self._manifest.keys() & {"pnpm", "resolutions"}
         if may_skip and len(roots) + copied_skills == len(typed) and not (binds or has_settings):
             resolved = _of_leaves(self._sections, list(self._made.values()))
         else:
             resolved = self._by_pnpm([root.name for root in roots if root.key])
-        if self._made:
+        if self._made or self._overrides:
             origins = {each.local.reference: each.origin for each in self._made.values()}
             resolved = resolved.moved(origins).respecified(typed)
             self._write(LOCK_FILE, resolved.less_overrides(self._overrides).to_bytes())
@@ -96,7 +122,7 @@ class StandIns:
         """Only pnpm reads the packages of a registry, so it is stopped at each git source there."""
         variables = {"GIT_ALLOW_PROTOCOL": "none"}
         while True:
-            if self._made:
+            if self._made or self._overrides:
                 self._lay_out(locked_names)
             if self._overrides:  # pnpm 12 reads them here, and pnpm 10 in the manifest
                 variables["pnpm_config_overrides"] = json.dumps(self._overrides)
@@ -137,6 +163,29 @@ class StandIns:
         self._stand_in_for([_Binding(stop.name, wanted, key, self._overrides, selector, _FOLDER)])
         return True
 
+    def _rebind(self, rebindings: Iterable[Rebinding]) -> list[_Binding]:
+        """Override these. Returns those that need a stand-in."""
+        from_git = []
+        for parent, name, spec, key in rebindings:
+            selector = f"{parent}>{name}"
+            if self._told.setdefault(selector, spec) != spec:
+                message = f"two packages are both {parent}, and bind `{name}` to different sources"
+                raise ReinError(codes.NAME_TAKEN, message, "give one of them another version")
+            self._overrides.setdefault(selector, spec)
+            if wanted := _wanted(git_source(spec), self._lock, key):
+                from_git.append(_Binding(name, wanted, key, self._overrides, selector, _FOLDER))
+        return from_git
+
+    def _below(self, stand_in: _StandIn, binding: _Binding) -> list[_Binding]:
+        """The git sources that a new stand-in leads to."""
+        manifest = stand_in.manifest
+        if self._steering is None:
+            return _bound(manifest, binding, self._lock)
+        # No override that is meant for a namesake may catch it.
+        manifest["version"] = f"0.0.0-s{stand_in.folder}"
+        identity = binding.wanted.source.identity
+        return self._rebind(self._steering.below(identity, manifest, binding.key))
+
     def _stand_in_for(self, bindings: list[_Binding]) -> None:
         """For these and for all that they bind from git, which is fetched a level at a time."""
         lock, made = self._lock, self._made
@@ -151,7 +200,7 @@ class StandIns:
                     folder = sha256(os.fsencode(origin.reference)).hexdigest()[:24]
                     manifest = _manifest(name or binding.name, binding, found, self._clones)
                     made[origin.reference] = _StandIn(folder, origin, manifest)
-                    bindings += _bound(manifest, binding, lock)
+                    bindings += self._below(made[origin.reference], binding)
                 path = f"{binding.start}/{made[origin.reference].folder}"
                 binding.specs[binding.entry] = f"file:{path}"
 
