@@ -9,8 +9,10 @@ from resolver import remedies
 from resolver.findings import Fault, rule
 from resolver.identity import Source, identify, source_of
 from resolver.versions import satisfies
-from scopes.catalog import Catalog, Program, installed_at
+from scopes.catalog import Catalog, Program, ScopeContents, installed_at
+from scopes.locations import Scope
 from scopes.manifest import unscoped
+from scopes.overrides import is_override
 
 _ECHOES = ("function-missing", "import-inside-program")
 
@@ -72,6 +74,7 @@ class Copy:
         self.bindings: dict[str, Binding] = {}
         self.files: Mapping[str, str] | None = None  # set if they come from a bundle
         self.carried: Mapping[str, Carried] = {}
+        self.override: Source | None = None  # what stands in for its `source`, if anything does
 
     @cached_property
     def source(self) -> Source | None:
@@ -81,12 +84,17 @@ class Copy:
     def identity(self) -> str:
         return self.source.identity if self.source else self.place
 
+    @property
+    def origin(self) -> Source | None:
+        """Where its files really come from."""
+        return self.override or self.source
+
     @cached_property
     def fetched(self) -> bool:
         """Whether it is someone's release, as opposed to a folder that is being worked on."""
         if _PNPM_FOLDER in self.place or self.files is not None:
             return True
-        return self.source is not None and self.source.kind != "link"
+        return self.origin is not None and self.origin.kind != "link"
 
     @property
     def project(self) -> str:
@@ -102,8 +110,8 @@ class Copy:
 
     def source_for(self, name: str, spec: str) -> Source:
         """The source of one of its bindings. A `file:` copy reads paths from its original."""
-        copied = self.source is not None and self.source.kind == "copy"
-        return identify(name, spec, self.identity if copied else self.place)
+        origin = self.origin
+        return identify(name, spec, origin.identity if origin and origin.kind == "copy" else self.place)
 
 
 class Binding(NamedTuple):
@@ -127,7 +135,10 @@ class Binder:
         place = self._real_path(program.path)
         key = place, program.manifest.entry, program.name, program.scope, program.spec
         if key not in self._copies:
-            self._copies[key] = Copy(program, place)
+            self._copies[key] = copy = Copy(program, place)
+            stand_in = self._stand_in(program, copy.source) if program.base else None
+            if stand_in and not is_override(program.name) and self._is_installed(program):
+                copy.override = source_of(stand_in)
         return self._copies[key]
 
     def bind(self, caller: Copy, name: str) -> Binding:
@@ -138,8 +149,8 @@ class Binder:
     def breakage(self, copy: Copy, subject: str | None = None) -> Fault | None:
         """Why a program's files cannot be trusted, if they cannot."""
         program, name = copy.program, copy.program.name
-        contents = self.catalog.scopes.get(program.scope) if program.scope else None
-        if contents and contents.installed(name) == program and name in contents.drifted:
+        contents = self._contents(program)
+        if contents and self._is_installed(program) and name in contents.drifted:
             return _drifted(name, program, subject)
         if fault := program.manifest.fault:
             mendable = copy.fetched and contents and contents.fault is not fault
@@ -173,6 +184,8 @@ class Binder:
         wanted = caller.source_for(name, spec)
         if name == caller.program.manifest.name:
             return Binding(None, self_binding(name), wanted)
+        if overridden := self._overridden(caller, name, wanted):
+            return overridden
         view, link = self.catalog.views[caller.project], f"{caller.modules}/{name}"
         path = self._real_path(view.switched(link) or link)
         own = installed_at(path, name, caller.program.scope, spec, arrivals=view.arrivals)
@@ -182,7 +195,7 @@ class Binder:
             copy = self.copy_of(own)
             copy.source = wanted
             return self._bound(copy, name, wanted)
-        visible = self.catalog.find(name)
+        visible = self._visible(caller, name)
         if visible and _fits(copy := self.copy_of(visible), wanted):
             return self._bound(copy, name, wanted)
         if visible:
@@ -195,8 +208,10 @@ class Binder:
         source = caller.source_for(name, spec)
         # A plain range says nothing of the author; any other spec does.
         wanted = source if ":" in spec or "/" in spec else None
-        found = self.catalog.find(name, caller.program.scope)
+        found = self._visible(caller, name, caller.program.scope)
         copy = self.copy_of(found) if found else None
+        if overridden := self._overridden(caller, name, wanted or (copy.source if copy else None)):
+            return overridden
         if copy is None or (wanted and wanted.identity != copy.identity):
             fix = remedies.install(name, spec, wanted, caller.program, self.catalog)
             return Binding(None, _missing(name, fix, found), wanted)
@@ -224,14 +239,48 @@ class Binder:
         )
         if caller.fetched:
             return Binding(None, fault)
-        visible = self.catalog.find(name)
+        visible = self._visible(caller, name)
         if visible is None:
             fix = remedies.install(name, "", None, caller.program, self.catalog)
             return Binding(None, _missing(name, fix))
-        binding = self._bound(self.copy_of(visible), name, None)
+        copy = self.copy_of(visible)
+        binding = self._overridden(caller, name, copy.source) or self._bound(copy, name, None)
         if binding.copy and caller.program.manifest.has_package_json:
             return binding._replace(fault=fault._replace(level="review"))
         return binding
+
+    def _overridden(self, caller: Copy, name: str, wanted: Source | None) -> Binding | None:
+        """The binding, if the caller's scope overrides what it wants. No range holds that back."""
+        stand_in = self._stand_in(caller.program, wanted)
+        if stand_in is None:
+            return None
+        if fault := self.breakage(self.copy_of(stand_in), name):
+            return Binding(None, fault._replace(subject=name), wanted)
+        copy = self.copy_of(stand_in._replace(name=name))
+        copy.override, copy.source = source_of(stand_in), wanted
+        return Binding(copy, None, wanted)
+
+    def _stand_in(self, user: Program, wanted: Source | None) -> Program | None:
+        contents = self._contents(user)
+        return contents.override_of(wanted.identity) if contents and wanted else None
+
+    def _visible(self, caller: Copy, name: str, start: Scope | None = None) -> Program | None:
+        """A project's override never reaches the programs of the user or the system."""
+        found, own = self.catalog.find(name, start), caller.program.scope
+        is_closer = found and found.scope and found.scope.kind == "project"
+        if found and is_closer and own and own.kind != "project" and self.copy_of(found).override:
+            farther = self.catalog.find(name, own)
+            return None if farther == found else farther
+        return found
+
+    def _contents(self, program: Program) -> ScopeContents | None:
+        return self.catalog.scopes.get(program.scope) if program.scope else None
+
+    def _is_installed(self, program: Program) -> bool:
+        """Whether it is one of its scope's own names, as opposed to a binding."""
+        contents = self._contents(program)
+        installed = contents.installed(program.name) if contents else None
+        return installed is not None and installed.path == program.path
 
     def _real_path(self, path: str) -> str:
         """Many programs lie in one folder, whose real path is worked out once."""

@@ -23,16 +23,23 @@ class Branch(NamedTuple):
     warning: str | None
     calls: "list[Branch]"
     merely_missing: bool  # the warning says no more than that
+    override: str | None  # the identity of what stands in for `source`
 
     def to_json(self) -> dict[str, Any]:
         fields = self._asdict() | {"calls": [call.to_json() for call in self.calls]}
         del fields["merely_missing"]
+        if self.override is None:
+            del fields["override"]
         return fields
 
 
 class Chain(NamedTuple):
     names: list[str]
     missing: bool  # its last program is
+    override: str | None = None  # the identity of what stands in for that
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if value is not None}
 
 
 def tree(workspace: Workspace, program: Program | Copy) -> Branch:
@@ -57,6 +64,8 @@ def tree(workspace: Workspace, program: Program | Copy) -> Branch:
         warning = fault.message if fault and fault.level != "review" else None
         if copy in unread and not warning:
             warning = f"{unread[copy]}.rein cannot be read, so some calls may be left out"
+        if copy and not warning and (denial := gate.permits.denial(copy)):
+            warning = f"forbidden: {denial}"
         branch = Branch(
             name,
             copy.program.manifest.version if copy else None,
@@ -66,6 +75,7 @@ def tree(workspace: Workspace, program: Program | Copy) -> Branch:
             warning,
             [],
             fault is not None and fault.rule is PROGRAM_MISSING and fault.other is None,
+            _override(copy),
         )
         siblings.append(branch)
         if copy and copy not in shown:
@@ -105,8 +115,12 @@ def _chain(start: ProgramFile, onward: dict[ProgramFile, Hop], name: str) -> Cha
         if not hop.is_local:
             names.append(str(hop.reference.program))
         if names[-1] == name or hop.target is None:
-            return Chain(names, hop.target is None)
+            return Chain(names, hop.target is None, _override(hop.target.copy if hop.target else None))
         hop = onward[hop.target]
+
+
+def _override(copy: Copy | None) -> str | None:
+    return copy.override.identity if copy and copy.override else None
 
 
 def _is_unread(gate: Gate, function: ProgramFile) -> bool:

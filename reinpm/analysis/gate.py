@@ -15,7 +15,9 @@ from resolver import conflicts
 from resolver.binding import MANIFEST_INVALID, PROGRAM_MISSING, Binder, Copy, self_binding
 from resolver.closure import MAX_PROGRAMS, Closure, Hop, ProgramFile, Walker, entry_of
 from resolver.findings import START, Diagnostic, Fault, Finding, root_causes, rule
+from resolver.permitting import Permits, denied, invalid
 from scopes.catalog import Program
+from scopes.locations import policy_paths
 from scopes.manifest import place_of
 from scopes.walks import reachable
 
@@ -68,6 +70,7 @@ class Gate:
         self.loader = loader
         self.parses = loader.parses
         self.walker = Walker(self.binder, self.loader)
+        self.permits = Permits(policy_paths(binder.catalog.scopes))
         self._connected: set[ProgramFile] = set()
         self._checked: dict[ProgramFile, list[Finding]] = {}
         # What `audit` has found that hangs on one file and its targets, or on a program's folder.
@@ -174,6 +177,9 @@ class Gate:
 
     def _of_start(self, start: ProgramFile) -> Iterator[Finding]:
         unit, program = self.loader.unit(start), start.copy.program
+        if policy := self.permits.unreadable:
+            root, _, file = policy.path.rpartition("/")
+            yield Finding(invalid(policy), program.name, root, file, policy.line, policy.column)
         if fault := self.binder.breakage(start.copy):
             yield in_manifest(program, fault)
         elif unit is None:
@@ -183,6 +189,10 @@ class Gate:
 
     def _of_copy(self, copy: Copy, closure: Closure) -> Iterator[Finding]:
         manifest = copy.program.manifest
+        if (denial := self.permits.denial(copy)) and copy.origin:
+            chain = closure.chain(next(each for each in closure.functions if each.copy is copy))
+            fault = denied(copy.origin.identity, manifest.version, denial, chain)
+            yield in_manifest(copy.program, fault)._replace(chain=chain)
         for _, fault in hidden_text(manifest.description or "", "the description"):
             yield in_manifest(copy.program, fault, "description")
         name = manifest.name or ""

@@ -55,7 +55,7 @@ def _judge_scope(
     changed = {change.route[0] for change in changes}
     if plan.verb == "restore":  # it follows the committed files, wherever they lead
         return _after_restore(alone, scope, changed)
-    asked = [each for each in plan.fresh if plan.verb == "install" or each.name in changed]
+    asked = [each for each in plan.fresh if plan.verb != "update" or each.name in changed]
     programs = [_program(alone, scope, each.name, each.request.shown) for each in asked]
     notices = _what_installs_runs(alone, programs, plan)
     before = Catalog(scopes)
@@ -131,8 +131,14 @@ def _after_restore(catalog: Catalog, scope: Scope, names: set[str]) -> list[str]
     programs = filter(None, map(catalog.scopes[scope].installed, sorted(names)))
     # A link's bindings are fetched only after this.
     fetched = [program for program in programs if not is_users_own(program)]
-    failing = Workspace(catalog).gate.failing(fetched)
+    failing = [each for each in Workspace(catalog).gate.failing(fetched) if not _awaits_link(each)]
     return [f"{_names([each])} cannot run\n{_details([each])}" for each in failing]
+
+
+def _awaits_link(examination: Examination) -> bool:
+    """Whether it reaches an override that is a link, and all that fails lies there."""
+    links = {c.program.path for c in examination.closure.copies if c.override and not c.fetched}
+    return all(failure.root in links for failure in examination.failures)
 
 
 def _shadowing(before: Catalog, target: Scope, name: str) -> str | None:

@@ -20,6 +20,10 @@ from reinpm.install.transaction import Target
 from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from resolver.identity import identify
+from reinpm.install.overriding import reserves_for
+from reinpm.pnpm.guard import Forbidden
+from scopes.catalog import ScopeContents
+from scopes.overrides import PREFIX, Overrides, is_override
 from scopes.climbing import program_folder_above
 from scopes.locations import Scope, target_scope
 from scopes.lockfile import lock_in
@@ -85,13 +89,23 @@ def compare(
 ) -> Comparison:
     """Compare some names of a target, or else all. `latest` takes them past their ranges."""
     specs, installed = specs_of(target), _Installed(project_of(target))
+    overrides: Overrides = {}
     if isinstance(target, Scope):
         contents = read_scope(target)
-        check_installed(contents, names, "update", cwd)
+        overrides = contents.overrides
+        standing = {name: _standing_in(contents, name) for name in names}
+        check_installed(contents, [name for name in names if not standing[name]], "update", cwd)
+        names = [standing[name] or name for name in names]
         names = names or [name for name in specs if contents.installed(name)]
     roots = [installed.root(name, specs[name]) for name in sorted({*(names or specs)})]
-    # A link is always as new as its folder.
-    level = [held for held in roots if held.source.kind != "link"]
+    reserves = reserves_for(installed.project)
+
+    def follows_its_source(held: Held) -> bool:
+        """A link is always as new as its folder, and what is overridden moves with its override."""
+        is_overridden = held.source.identity in overrides and not is_override(held.route[-1])
+        return held.source.kind != "link" and not is_overridden
+
+    level = list(filter(follows_its_source, roots))
     offers = Offers(pnpm, installed.project, latest)
     comparison = Comparison(target, specs, [], {}, [])
     bindings: dict[tuple[str, str | None], list[Held]] = {}
@@ -99,16 +113,28 @@ def compare(
         pnpm.reporter.progress("asking for releases")
         answers, level = _ask_all(offers, level), []
         for held, answer in answers:
+            refusal = answer if isinstance(answer, ReinError) else answer.refusal
+            if isinstance(refusal, Forbidden) and held.source.identity in reserves:
+                continue
             if isinstance(answer, ReinError):
                 comparison.failures[held.route] = answer
                 continue
             below = installed.folder(held) or "", answer.taken if answer.moves else None
             comparison.compared.append(Compared(held, answer, below))
             if below not in bindings:
-                bindings[below] = list(installed.bindings(held, answer.bindings))
+                bound = installed.bindings(held, answer.bindings)
+                bindings[below] = list(filter(follows_its_source, bound))
                 level += bindings[below]
     comparison.renewed.extend(_renewed(comparison.compared, bindings, installed))
     return comparison
+
+
+def _standing_in(contents: ScopeContents, name: str) -> str | None:
+    """The name of the override that a user means by a local name."""
+    if name in contents.specs:
+        identity = identify(name, contents.specs[name], live_folder(contents.scope)).identity
+        return contents.overrides.get(identity)
+    return PREFIX + name if PREFIX + name in contents.specs else None
 
 
 def _ask_all(offers: Offers, level: Sequence[Held]) -> list[tuple[Held, Offer | ReinError]]:
@@ -120,7 +146,7 @@ def _ask_all(offers: Offers, level: Sequence[Held]) -> list[tuple[Held, Offer | 
         try:
             return held, offers.ask(held)
         except ReinError as failure:
-            if failure.code == codes.SETTING_INVALID:
+            if failure.code in (codes.SETTING_INVALID, codes.POLICY_INVALID):
                 raise
             return held, failure
 

@@ -14,12 +14,14 @@ from reinpm.pnpm.clones.programs import Wanted, programs_of
 from reinpm.pnpm.clones.siblings import pinned_package
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import VERSION_MISSING, PnpmFailure
+from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases
 from reinpm.registry.sources import SourceRequest
 from resolver.addresses import GitSource, git_source, is_commit
 from resolver.identity import Source, without_credentials
 from resolver.versions import best_fit, is_newer, releases, satisfies, tagged_versions
 from scopes.lockfile import Package
+from scopes.overrides import PREFIX
 from scopes.receipt import Files
 
 UNVERSIONED = "unversioned"
@@ -38,7 +40,7 @@ class Held(NamedTuple):
 
     @property
     def name(self) -> str:
-        return " > ".join(self.route)
+        return " > ".join(self.route).removeprefix(PREFIX)
 
     @property
     def is_download(self) -> bool:
@@ -81,6 +83,8 @@ class Offers:
             if source := git_source(held.spec):
                 return self._in_git(held, source)
             return self._in_files(held)
+        except Forbidden as refusal:
+            raise refusal.at(held.route) from None
         except PnpmFailure as failure:
             raise failure.restated(f"cannot look up {held.shown}") from None
 
@@ -104,6 +108,8 @@ class Offers:
             prefix = style[1] if style else self._pnpm.flags.prefix
             spec = npm_spec(held.route[-1], held.source.identity, prefix + version)
         why = f"no longer fits `{asked}`" if current in known.versions else "is no longer published"
+        if current and self._pnpm.guard.denial(held.source.identity, current):
+            why = "is forbidden"
         moves = version != current
         return Offer(
             current=current,
@@ -132,8 +138,9 @@ class Offers:
         pinned = (source.ref or "").removeprefix("refs/tags/").removeprefix("v")
         own = best_fit(commits, source.range) if source.range else pinned
         follows_releases = source.range or is_newer(pinned, "0.0.0-0")
-        if follows_releases and len(held.route) == 1 and releases(commits):
-            newest = releases(commits)[-1]
+        allowed = releases(clones.allowed(source, commits))
+        if follows_releases and len(held.route) == 1 and allowed:
+            newest = allowed[-1]
             if not own or is_newer(newest, own):
                 latest = commits[newest]
                 if source.range:

@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.comparison import Comparison, binder_at, compare, targets_from
+from reinpm.analysis.listing import scope_of
+from reinpm.install.target import read_scope
+from resolver.identity import source_of
+from scopes.overrides import PREFIX
 from reinpm.pnpm.driver import Pnpm
 from scopes.locations import Scope, target_scope
 
@@ -25,6 +29,7 @@ class Behind(NamedTuple):
     tags: Mapping[str, str]  # the release tag of each of those commits that has one
     kind: str  # of its source
     deprecated: str | None  # the author's message about the current version
+    overrides: str | None = None  # the identity that it stands in for, if it is an override
 
 
 class Survey(NamedTuple):
@@ -51,8 +56,12 @@ def outdated(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -
 
 def _rows(comparison: Comparison) -> Iterator[Behind]:
     target = comparison.target
+    contents = read_scope(target) if isinstance(target, Scope) else None
+    replaced = {(name,): each for each, name in contents.overrides.items()} if contents else {}
     for held, offer, _ in comparison.compared:
-        if offer.moves or offer.latest != offer.wanted or offer.deprecated or held.files is None:
+        is_behind = offer.moves or offer.latest != offer.wanted or held.files is None
+        overrides = replaced.pop(held.route, None)
+        if is_behind or offer.deprecated or overrides:
             yield Behind(
                 name=held.name,
                 scope=target.kind if isinstance(target, Scope) else BINDINGS,
@@ -64,4 +73,22 @@ def _rows(comparison: Comparison) -> Iterator[Behind]:
                 tags=offer.tags,
                 kind=held.source.kind,
                 deprecated=offer.deprecated,
+                overrides=overrides,
+            )
+    for identity in replaced.values():
+        program = contents.override_of(identity) if contents else None
+        if program and (source := source_of(program)) and source.kind == "link":
+            version = program.manifest.version
+            yield Behind(
+                name=program.name.removeprefix(PREFIX),
+                scope=scope_of(program),
+                current=version,
+                wanted=version,
+                latest=version,
+                source=source.identity,
+                ref=None,
+                tags={},
+                kind=source.kind,
+                deprecated=None,
+                overrides=identity,
             )

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from reinpm.base.errors import ReinError
 from reinpm.install.layout import links_in, routes_in, slot_of
+from reinpm.install.overriding import reserves_of, scope_around
 from reinpm.install.packages import admit_package
 from reinpm.install.scratch import fetched
 from reinpm.install.workroom import scratch_folder
@@ -65,4 +66,7 @@ def _together(requests: Sequence[SourceRequest], pnpm: Pnpm) -> Iterator[list[Pr
             is_local, is_commit = "@file+" in slot, "@git+" in slot
             shown = (names[route[0]], *route[1:])
             admit_package(path, shown, is_local=is_local, is_commit=is_commit)
-        yield [program._replace(name=names[program.name]) for program in programs]
+        # They are judged under the overrides of the scope that they would go to.
+        scope = scope_around(pnpm.cwd)
+        scope = scope if reserves_of(scope) else programs[0].scope
+        yield [program._replace(name=names[program.name], scope=scope) for program in programs]

@@ -76,7 +76,7 @@ class Planner:
         for each in found.compared:
             if each.offer.refusal:
                 raise each.offer.refusal
-        roots = {each.held.name: each for each in found.compared}
+        roots = {e.held.route[0]: e for e in found.compared if len(e.held.route) == 1}
         fresh = [self._resolved(roots[name]) for name in found.renewed]
         if not fresh:
             return None
@@ -111,14 +111,15 @@ class Planner:
 
     def _resolved(self, root: Compared) -> Resolved:
         held, offer, _ = root
-        request = SourceRequest(held.shown, offer.spec, held.source, held.name)
+        (name,) = held.route
+        request = SourceRequest(held.shown, offer.spec, held.source, name)
         if held.source.kind != "npm" or offer.taken is None:
-            return Resolved(request, held.name, offer.spec)
+            return Resolved(request, name, offer.spec)
         spec = offer.spec
         # A program's own ranges are a promise to its users, so they change only if they must.
         plain = re.fullmatch(r"([~^=]?)(.*)", held.source.range or "")
         if self._pnpm.flags.exact:
-            spec = npm_spec(held.name, held.source.identity, offer.taken)
+            spec = npm_spec(name, held.source.identity, offer.taken)
         elif plain and is_version(plain[2]) and isinstance(self._target, Scope):
-            spec = npm_spec(held.name, held.source.identity, plain[1] + offer.taken)
-        return Resolved(request, held.name, spec, offer.taken)
+            spec = npm_spec(name, held.source.identity, plain[1] + offer.taken)
+        return Resolved(request, name, spec, offer.taken)

@@ -68,7 +68,8 @@ def snapshot_of(examination: Examination) -> Snapshot:
 def described(copy: Copy) -> KeptProgram:
     """A program of which only the texts are kept."""
     name, version = copy.program.name, copy.program.manifest.version
-    return KeptProgram(name, copy.identity, version, copy.folder, None, copy.fetched, False)
+    source = copy.origin.identity if copy.origin else copy.place
+    return KeptProgram(name, source, version, copy.folder, None, copy.fetched, False)
 
 
 def keep(store: Store, snapshot: Snapshot) -> None:

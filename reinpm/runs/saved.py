@@ -13,6 +13,7 @@ from reinpm.base.reporter import Reporter
 from reinpm.language.steps import Failed
 from reinpm.runs import journal
 from reinpm.runs.journal import Head, Journal, now
+from reinpm.runs.permitting import check_permitted
 from reinpm.runs.reviving import revive
 from reinpm.runs.run import Run, RunStep
 from reinpm.runs.store import Store, unknown
@@ -40,7 +41,7 @@ class Runs:
     """The saved runs, as one caller sees them."""
 
     def __init__(self, cwd: str) -> None:
-        self.store = Store(cwd)
+        self.store, self._cwd = Store(cwd), cwd
         self._shown: dict[str, int] = {}  # the number of the step that it saw last, by run
         self._unsaved: dict[str, Run] = {}
 
@@ -146,6 +147,8 @@ class Runs:
     def _moved(self, id: str, move: Callable[[Run], None]) -> RunStep:
         try:
             with self.opened(id) as run:
+                if run.state != "stopped":  # outside the `try`: a refusal would give the step
+                    check_permitted(run.head, self.store, self._cwd)
                 try:
                     move(run)
                     reply = run.reply()

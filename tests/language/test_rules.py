@@ -308,6 +308,7 @@ CASES = {
 
 # These need a world of their own: below, in test_limits.py, and with the installer's tests.
 TESTED_APART = {"file-outside", "lock-drift", "too-many-files", "closure-too-large"}
+TESTED_APART |= {"source-denied", "policy-invalid"}
 TESTED_APART |= {"deprecated-reference"}  # with `rein migrate imports`
 
 

@@ -14,7 +14,7 @@ class Chains(NamedTuple):
     long: bool
 
     def to_json(self) -> list[Any]:
-        return [chain._asdict() if self.long else chain.names for chain in self.chains]
+        return [chain.to_json() if self.long else chain.names for chain in self.chains]
 
 
 @operation("reads")
@@ -23,7 +23,7 @@ def why(
     name: Annotated[str, About("The local name of the program that is called.", "NAME", "name")],
     *,
     long: Annotated[
-        bool, About("In JSON, give each chain as {names, missing}.", "-l --long")
+        bool, About("In JSON, give each chain as {names, missing, override}.", "-l --long")
     ] = False,
 ) -> Chains:
     """Give the shortest chain of calls to a program, from each visible one that reaches it."""

@@ -16,6 +16,7 @@ from reinpm.pnpm.clones.tree import Tree
 from reinpm.pnpm.failures import NOT_IN_STORE, PnpmFailure, explain
 from reinpm.system.caches import size_of
 from reinpm.system.files import remove_tree
+from reinpm.pnpm.guard import Guard
 from reinpm.system.git import Unattended
 from reinpm.system.process import Finished
 from resolver.addresses import GitSource, is_commit
@@ -48,8 +49,8 @@ _NO_SUCH_REF = "couldn't find remote ref"
 class Clones:
     """The git sources of one command. Any thread may ask, and a server is asked each thing once."""
 
-    def __init__(self, git: Unattended, reporter: Reporter, offline: bool = False) -> None:
-        self.reporter = reporter
+    def __init__(self, git: Unattended, reporter: Reporter, guard: Guard, offline: bool = False) -> None:
+        self.reporter, self.guard = reporter, guard
         self._git, self._offline = git, offline
         self._known: dict[object, Any] = {}
         self._asking: dict[object, threading.Lock] = {}
@@ -61,6 +62,10 @@ class Clones:
     def tags(self, source: GitSource) -> list[str]:
         refs = self.refs(source)
         return [ref.removeprefix("refs/tags/") for ref in refs if ref.startswith("refs/tags/")]
+
+    def allowed(self, source: GitSource, versions: Iterable[str]) -> list[str]:
+        """Those of a source's versions that the policy leaves."""
+        return [each for each in versions if not self.guard.denial(source.identity, each)]
 
     def commit(self, source: GitSource) -> str:
         """The commit that a source means now."""
@@ -122,7 +127,9 @@ class Clones:
     def _resolve(self, source: GitSource) -> str:
         if source.range is not None:
             versions = tagged_versions(self.tags(source))
-            if version := best_fit(versions, source.range):
+            # With none that is allowed, the best is refused later, under its own name.
+            allowed = self.allowed(source, versions)
+            if version := best_fit(allowed, source.range) or best_fit(versions, source.range):
                 return self.refs(source)[f"refs/tags/{versions[version]}"]
             newest = listed(reversed(versions), quote="")
             hint = f"its tags give {newest}" if versions else "none of its tags is a version"
@@ -198,6 +205,7 @@ class Clones:
     def _ask(
         self, source: GitSource, args: Sequence[str], is_at_work: Callable[[], bool] = lambda: False
     ) -> Finished:
+        self.guard.check_source(source.repository, or_folders=True)
         if self._offline and not source.url.startswith("file:"):
             why, hint = "only its server can tell or give that", "try again without --offline"
             raise PnpmFailure(_failed(source), why, hint, code=NOT_IN_STORE)

@@ -34,7 +34,8 @@ def _cells(row: Behind) -> tuple[str, ...]:
 def _note(row: Behind, is_mixed: bool) -> str:
     notes = {
         "bound here": is_mixed and row.scope == BINDINGS,
-        "new files": row.kind in ("copy", "tarball") and row.current == row.wanted,
+        f"overrides {row.overrides}": row.overrides,
+        "new files": row.kind in ("copy", "tarball") and row.current == row.wanted and not row.overrides,
         f"deprecated: {row.deprecated}": row.deprecated,
     }
     return "; ".join(note for note, holds in notes.items() if holds)

@@ -28,6 +28,8 @@ def _described(branch: Branch) -> str:
     words = one_line(" ".join(filter(None, (branch.name, branch.version, branch.source))))
     if branch.missing:
         words += " " + output.styled("(missing)", fg="red", bold=True)
+    if branch.override:
+        words += " " + output.styled(one_line(f"(overridden with {branch.override})"), fg="yellow")
     if branch.repeated:
         words += " (see above)"
     if branch.warning and not branch.merely_missing:

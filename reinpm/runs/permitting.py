@@ -1,0 +1,46 @@
+"""Hold a run that waits to the policies of today, whatever they were when it started."""
+
+from collections.abc import Iterator
+
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
+from reinpm.runs.journal import Head, KeptProgram
+from reinpm.runs.reviving import kept_program
+from reinpm.runs.store import Store
+from resolver.binding import Copy
+from resolver.permitting import Permits, denied
+from scopes.locations import policy_paths, scopes_from
+from scopes.walks import reachable
+
+
+def check_permitted(head: Head, store: Store, cwd: str) -> None:
+    """Under the policies where it is answered, and those of the project that it started in."""
+    places = dict.fromkeys([cwd, head.project])
+    paths = policy_paths(dict.fromkeys(scope for place in places for scope in scopes_from(place)))
+    if not paths:
+        return
+    permits = Permits(paths)
+    if unreadable := permits.unreadable:
+        raise ReinError(codes.POLICY_INVALID, str(unreadable), unreadable.fix)
+    for program in head.programs:
+        if program.fetched and (denial := permits.of_release(program.source, program.version)):
+            chain = _chain(kept_program(store.bundle_path(head.bundle), head.checksum), program)
+            fault = denied(program.source, program.version, denial, chain)
+            raise ReinError(
+                codes.SOURCE_DENIED,
+                f"the run of `{head.name}` cannot go on: {fault.message} [{fault.rule.id}]",
+                "`rein stop` ends it; start again once the program has another source",
+            )
+
+
+def _chain(first: Copy, last: KeptProgram) -> list[str]:
+    chains = {first: [first.program.name]}
+
+    def called(caller: Copy) -> Iterator[Copy]:
+        for name, binding in caller.bindings.items():
+            if binding.copy:
+                chains.setdefault(binding.copy, [*chains[caller], name])
+                yield binding.copy
+
+    copies = reachable([first], called)
+    return next((chains[copy] for copy in copies if copy.folder == last.folder), [])
