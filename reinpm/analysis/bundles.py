@@ -15,6 +15,7 @@ from reinpm.base.text import escaped, to_json
 from reinpm.system.packing import is_safe_path
 from resolver.binding import Binding, Carried, Copy
 from resolver.identity import Source
+from resolver.permitting import UNNAMED
 from scopes.catalog import Program
 from scopes.files import Unreadable, read_text
 from scopes.manifest import Manifest
@@ -55,10 +56,10 @@ def write_bundle(
     paths: dict[str, int] = {}
     sections: dict[Copy, list[str]] = {}
     for copy, number in numbers.items():
-        source = copy.identity
+        source = copy.origin.identity if copy.origin else copy.place
         # A path says where the bundle was made, which is nothing to its readers.
         if source.startswith("/"):
-            source = f"local:{paths.setdefault(source, number)}"
+            source = f"{UNNAMED}{paths.setdefault(source, number)}"
         head = _head(copy, source, numbers) | {"copy": originals.setdefault(copy.place, number)}
         head |= {"folder": copy.folder} if keep_folders else {}
         sections[copy] = ["", f"{_MARK}program {to_json(head)}"]
