@@ -12,7 +12,9 @@ from resolver.versions import satisfies
 from scopes.catalog import Catalog, Program, ScopeContents, installed_at
 from scopes.locations import Scope
 from scopes.manifest import unscoped
-from scopes.overrides import is_override
+from scopes.overrides import is_override, overrides_written
+from scopes.receipt import file_bytes
+from scopes.journal import View
 
 _ECHOES = ("function-missing", "import-inside-program")
 
@@ -129,6 +131,7 @@ class Binder:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._copies: dict[object, Copy] = {}
+        self._bound_in_git: dict[View, Mapping[tuple[str, str], str]] = {}
         self._real_folder = cache(os.path.realpath)
 
     def copy_of(self, program: Program) -> Copy:
@@ -182,6 +185,8 @@ class Binder:
 
     def _dependency(self, caller: Copy, name: str, spec: str) -> Binding:
         wanted = caller.source_for(name, spec)
+        if wanted.kind in ("link", "copy") and caller.origin and caller.origin.kind == "git":
+            wanted = self._sibling(caller, caller.origin.identity, name) or wanted
         if name == caller.program.manifest.name:
             return Binding(None, self_binding(name), wanted)
         if overridden := self._overridden(caller, name, wanted):
@@ -248,6 +253,19 @@ class Binder:
         if binding.copy and caller.program.manifest.has_package_json:
             return binding._replace(fault=fault._replace(level="review"))
         return binding
+
+    def _sibling(self, caller: Copy, identity: str, name: str) -> Source | None:
+        """A folder that a package from git binds is of its commit; the lock file knows which."""
+        view = self.catalog.views[caller.project]
+        if view not in self._bound_in_git:
+            from resolver.locked import bound_in_git
+            from scopes.lockfile import lock_in
+
+            overrides = overrides_written(file_bytes(view.manifest), view.folder)
+            lock = lock_in(file_bytes(view.lock))
+            self._bound_in_git[view] = bound_in_git(lock, view.folder, overrides)
+        sibling = self._bound_in_git[view].get((identity, name))
+        return Source("git", sibling) if sibling else None
 
     def _overridden(self, caller: Copy, name: str, wanted: Source | None) -> Binding | None:
         """The binding, if the caller's scope overrides what it wants. No range holds that back."""

@@ -98,10 +98,10 @@ class View:
             self._follow_journal()
 
     @classmethod
-    def staged(cls, folder: str, manifest: str, links: Mapping[str, str]) -> "View":
-        """A project as it would be with another `package.json`, and with links led elsewhere."""
+    def staged(cls, folder: str, stage: str, links: Mapping[str, str]) -> "View":
+        """A project as it would be with a stage's committed files, and with links led elsewhere."""
         view = cls(folder)
-        view._paths["package.json"], view._links = manifest, links
+        view._paths, view._links = {name: f"{stage}/{name}" for name in COMMITTED}, links
         view.drifted = frozenset()
         return view
 
@@ -109,6 +109,11 @@ class View:
     def manifest(self) -> str:
         """Where its `package.json` is to be read."""
         return self._paths["package.json"]
+
+    @property
+    def lock(self) -> str:
+        """Where its lock file is to be read."""
+        return self._paths["pnpm-lock.yaml"]
 
     def switched(self, link: str) -> str | None:
         """Where a link in the project is to lead, if the disk may say otherwise."""

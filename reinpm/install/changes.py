@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reinpm.install.layout import Layout, Route, folder_at, keys_in
-from reinpm.install.vetting import locked_source
+from resolver.locked import locked_source
 from scopes.overrides import PREFIX, is_override, overrides_written
 from resolver.identity import identify
 from scopes.lockfile import LINK

@@ -17,7 +17,7 @@ from reinpm.install.project import manifest_bytes, with_specs
 from reinpm.install.scratch import resolve
 from reinpm.install.target import live_folder, read_scope, repository_of, scope_to_change
 from reinpm.install.transaction import transact
-from reinpm.install.vetting import locked_source
+from resolver.locked import locked_source
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.settings import Flags
 from reinpm.registry.sources import SourceRequest, parse_source, stored_spec

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from reinpm.install.target import live_folder
 from reinpm.pnpm.guard import Guard
 from scopes.walks import reachable
-from reinpm.install.vetting import locked_source
+from resolver.locked import locked_source
 from resolver.identity import identify
 from scopes.catalog import ScopeContents
 from scopes.files import is_inside

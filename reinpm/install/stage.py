@@ -26,7 +26,7 @@ from scopes.catalog import Catalog
 from scopes.files import object_in
 from scopes.journal import View, Views, leads_to
 from scopes.locations import Scope
-from scopes.lockfile import Lock
+from scopes.lockfile import LOCK_FILE, Lock
 from scopes.receipt import Committed, file_bytes, specs_of
 
 
@@ -62,7 +62,7 @@ class Stage:
 
     def catalog(self, scopes: Sequence[Scope]) -> Catalog:
         """The programs of some scopes, as they would be with this change."""
-        view = View.staged(self.project, f"{self.path}/package.json", self._staged_links())
+        view = View.staged(self.project, self.path, self._staged_links())
         return Catalog(scopes, views=Views({self.project: view, self.path: view}))
 
     def as_live(self, text: str) -> str:
@@ -96,6 +96,7 @@ class Stage:
         lock = resolution.relock(old, known)
         self.committed = Committed(data, lock.to_bytes() if lock else old.lock)
         write_file(f"{self.path}/package.json", data)
+        write_file(f"{self.path}/{LOCK_FILE}", self.committed.lock)
         return specs_of(manifest), lock or known or resolution.committed_lock(old)
 
     def _folders_to_reset(self) -> set[str]:

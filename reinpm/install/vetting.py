@@ -11,27 +11,8 @@ from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases, check_permitted
 from resolver.addresses import GitSource, folder_of
 from resolver.identity import Source, identify
+from resolver.locked import locked_source
 from scopes.lockfile import Lock
-
-_ARCHIVE = r"https://codeload\.github\.com/([^/]+/[^/]+)/tar\.gz/"
-
-
-def locked_source(lock: Lock, key: str, project: str) -> Source:
-    """Where the lock file of a project takes a package from."""
-    package = lock.package(key)
-    if wanted := locked(package):
-        return Source("git", wanted.source.identity)
-    if package.repo:
-        return Source("git", GitSource(package.repo).repository)
-    if package.local_source:
-        return identify("", f"file:{package.local_source}", project)
-    if archive := re.match(_ARCHIVE, package.tarball or ""):
-        folder = folder_of(package.path or "")
-        return Source("git", GitSource(archive[1], folder=folder).identity)
-    reference = lock.less_peers(key).removeprefix(f"{package.name}@")
-    if "://" in reference:
-        return identify("", package.tarball or reference, project)
-    return Source("npm", f"npm:{package.name}")
 
 
 def vet(lock: Lock, keys: Sequence[str], project: str, pnpm: Pnpm) -> None:
