@@ -10,11 +10,11 @@ from resolver.findings import Fault, rule
 from resolver.identity import Source, identify, source_of
 from resolver.versions import satisfies
 from scopes.catalog import Catalog, Program, ScopeContents, installed_at
+from scopes.journal import View
 from scopes.locations import Scope
 from scopes.manifest import unscoped
 from scopes.overrides import is_override, overrides_written
 from scopes.receipt import file_bytes
-from scopes.journal import View
 
 _ECHOES = ("function-missing", "import-inside-program")
 
@@ -113,7 +113,9 @@ class Copy:
     def source_for(self, name: str, spec: str) -> Source:
         """The source of one of its bindings. A `file:` copy reads paths from its original."""
         origin = self.origin
-        return identify(name, spec, origin.identity if origin and origin.kind == "copy" else self.place)
+        return identify(
+            name, spec, origin.identity if origin and origin.kind == "copy" else self.place
+        )
 
 
 class Binding(NamedTuple):

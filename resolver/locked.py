@@ -25,9 +25,7 @@ def locked_source(lock: Lock, key: str, project: str) -> Source:
     return Source("npm", f"npm:{package.name}")
 
 
-def bound_in_git(
-    lock: Lock, project: str, overrides: Overrides
-) -> Mapping[tuple[str, str], str]:
+def bound_in_git(lock: Lock, project: str, overrides: Overrides) -> Mapping[tuple[str, str], str]:
     """The identity that each package from git, by its own, means by each of its names."""
     replaced = {lock.target(name): identity for identity, name in overrides.items()}
     found = {}

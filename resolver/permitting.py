@@ -39,7 +39,12 @@ class Permits:
         """A folder inside a package is judged with that package."""
         policy = self._policy
         is_inner = identity.startswith("/") and "/node_modules/.pnpm/" in identity
-        if policy is None or isinstance(policy, Unreadable) or is_inner or identity.startswith(UNNAMED):
+        if (
+            policy is None
+            or isinstance(policy, Unreadable)
+            or is_inner
+            or identity.startswith(UNNAMED)
+        ):
             return None
         return policy.of_release(identity, version)
 

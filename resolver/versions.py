@@ -27,8 +27,8 @@ def satisfies(version: str, wanted: str) -> bool:
 
 def lies_in(version: str, span: str) -> bool:
     """Whether a version lies within a range's bounds, though it may be a prerelease."""
-    if span[:1].isdigit() and is_version(span):
-        return version.partition("+")[0].lstrip("v=") == span
+    if (exact := span.lstrip("=v"))[:1].isdigit() and is_version(exact):
+        return version.partition("+")[0].lstrip("=v") == exact
     import nodesemver
 
     try:

@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from scopes.arrived import Arrivals
-from scopes.files import Unreadable, object_in, read_object
+from scopes.files import Unreadable, read_object
 from scopes.journal import View, Views
 from scopes.links import check_link
 from scopes.locations import Scope, machine_scopes, project_scopes

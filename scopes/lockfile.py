@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from scopes.overrides import PREFIX, is_override
 from scopes.walks import backward, reachable
 
 LOCK_FILE = "pnpm-lock.yaml"
@@ -32,6 +33,7 @@ _CONFLICT = re.compile(r"(?ms)^<{7}.*?\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7}.*?(
 _NOT_PLAIN = re.compile(
     r"""[\s?:,\[\]{}#&*!|=>'"%@`-]|(?:[+.]?\d[\d_]*\.?\d*(?:e\d+)?|true|false|null|~|)\Z"""
 )
+_TO_OVERRIDE = rf"{LINK}(.*/)?node_modules/{PREFIX}[\w-]+"
 _LONGEST_KEY = 1024  # YAML writes a longer one as `? key`
 
 
@@ -410,9 +412,28 @@ class Lock:
         def binding(line: re.Match[str]) -> str:
             return f"      {line[1]}: {_quoted(led(_unquoted(line[1]), _unquoted(line[2])))}"
 
-        names = {n: root._replace(reference=led(n, root.reference)) for n, root in self.roots.items()}
+        names = {
+            n: root._replace(reference=led(n, root.reference)) for n, root in self.roots.items()
+        }
         snapshots = {key: _BINDING.sub(binding, body) for key, body in self._snapshots.items()}
         return self._with(names if roots else self.roots, self._packages, snapshots)
+
+    def less_overridden(self) -> "Lock":
+        """Less the bindings that lead to a scope's overrides, but for those of a copied folder.
+
+        pnpm takes a lock file for forged if a registry's package binds anything on this machine.
+        """
+        own = {self.target(name) for name in self.roots if is_override(name)}
+
+        def stays(target: str) -> bool:
+            return target not in own and not re.fullmatch(_TO_OVERRIDE, target)
+
+        snapshots = {
+            key: body if self.package(key).directory else self._binding_only(body, stays)
+            for key, body in self._snapshots.items()
+            if body != " {}" and (own or PREFIX in body)
+        }
+        return self._with(self.roots, self._packages, {**self._snapshots, **snapshots})
 
     def less_overrides(self, selectors: Collection[str]) -> "Lock":
         """Less the record of some overrides."""
@@ -449,18 +470,21 @@ class Lock:
         """With these packages alone, and no binding to another."""
         snapshots = {key: self._snapshots[key] for key in keys if key in self._snapshots}
 
-        def binding(line: re.Match[str]) -> str:
-            name, reference = _unquoted(line[1]), _unquoted(line[2])
-            stays = reference.startswith(LINK) or self._key(name, reference) in snapshots
-            return line[0] if stays else ""
-
         for key, body in snapshots.items():
             if not all(need in snapshots for need in self._needs(key)):
-                body = re.sub(r"\n(?=\n|\Z)", "", _BINDING.sub(binding, body))
-                snapshots[key] = re.sub(r"\n {4}\w+:(?!\n {6}| )", "", body) or " {}"
+                snapshots[key] = self._binding_only(
+                    body, lambda to: to.startswith(LINK) or to in snapshots
+                )
         bases = (self.less_peers(key) for key in snapshots)
         packages = {base: self._packages[base] for base in bases if base in self._packages}
         return self._with(roots, packages, snapshots)
+
+    def _binding_only(self, snapshot: str, stays: Callable[[str], bool]) -> str:
+        def binding(line: re.Match[str]) -> str:
+            return line[0] if stays(self._target(_unquoted(line[1]), _unquoted(line[2]))) else ""
+
+        body = re.sub(r"\n(?=\n|\Z)", "", _BINDING.sub(binding, snapshot))
+        return re.sub(r"\n {4}\w+:(?!\n {6}| )", "", body) or " {}"
 
     def _rewritten(
         self, in_reference: Callable[[str], str], in_resolution: Callable[[str, str], str]

@@ -59,7 +59,9 @@ def _texts(document: dict[str, Any], key: str, path: str) -> list[str] | None:
     if texts is None:
         return None
     if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
-        raise Unreadable(path, f"has a value of `{key}` that is no list of texts", f'write {key} = ["…"]')
+        raise Unreadable(
+            path, f"has a value of `{key}` that is no list of texts", f'write {key} = ["…"]'
+        )
     return [text.strip() for text in texts]
 
 

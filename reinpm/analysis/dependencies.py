@@ -115,7 +115,9 @@ def _chain(start: ProgramFile, onward: dict[ProgramFile, Hop], name: str) -> Cha
         if not hop.is_local:
             names.append(str(hop.reference.program))
         if names[-1] == name or hop.target is None:
-            return Chain(names, hop.target is None, _override(hop.target.copy if hop.target else None))
+            return Chain(
+                names, hop.target is None, _override(hop.target.copy if hop.target else None)
+            )
         hop = onward[hop.target]
 
 

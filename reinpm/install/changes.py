@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reinpm.install.layout import Layout, Route, folder_at, keys_in
-from resolver.locked import locked_source
-from scopes.overrides import PREFIX, is_override, overrides_written
 from resolver.identity import identify
+from resolver.locked import locked_source
 from scopes.lockfile import LINK
 from scopes.manifest import read_manifest
+from scopes.overrides import PREFIX, is_override, overrides_written
 from scopes.receipt import Files
 
 if TYPE_CHECKING:
@@ -132,7 +132,9 @@ def _release(layout: Layout, name: str) -> Release | None:
     if link and link.startswith(LINK):
         path = os.path.join(layout.project, link.removeprefix(LINK))
     else:
-        path = layout.path_of(folder) if folder else source.identity if source.kind == "link" else ""
+        path = (
+            layout.path_of(folder) if folder else source.identity if source.kind == "link" else ""
+        )
     version = read_manifest(path).version if path else None
     commit = layout.lock.commit_of(name) if source.kind == "git" else None
     return Release(version, source.identity, commit)

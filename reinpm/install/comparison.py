@@ -13,21 +13,21 @@ from reinpm.base.errors import ReinError
 from reinpm.install.inventory import Inventory
 from reinpm.install.layout import folder_at, keys_in
 from reinpm.install.offers import Held, Offer, Offers
+from reinpm.install.overriding import reserves_for
 from reinpm.install.own_programs import bindings_of
 from reinpm.install.standing import is_damaged
 from reinpm.install.target import check_installed, live_folder, read_scope, scope_to_change
 from reinpm.install.transaction import Target
 from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
-from resolver.identity import identify
-from reinpm.install.overriding import reserves_for
 from reinpm.pnpm.guard import Forbidden
+from resolver.identity import identify
 from scopes.catalog import ScopeContents
-from scopes.overrides import PREFIX, Overrides, is_override
 from scopes.climbing import program_folder_above
 from scopes.locations import Scope, target_scope
 from scopes.lockfile import lock_in
 from scopes.manifest import read_manifest
+from scopes.overrides import PREFIX, Overrides, is_override
 from scopes.receipt import committed_files, drifted_between
 from scopes.walks import backward, reachable
 

@@ -21,7 +21,6 @@ from reinpm.registry.sources import SourceRequest, parse_source, stored_spec
 from resolver.identity import Source, identify
 from scopes.catalog import ScopeContents
 from scopes.files import is_inside
-from scopes.locations import repository_root
 
 
 def install(

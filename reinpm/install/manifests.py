@@ -3,15 +3,22 @@
 import os
 import tarfile
 import tempfile
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from reinpm.install.project import Wanted, write_project
+from reinpm.pnpm.clones.stand_ins import Rebinding
 from reinpm.pnpm.driver import Pnpm
 from resolver.identity import Source
 from scopes.files import MAX_FILE_BYTES, object_in
-from scopes.manifest import is_skill
-from scopes.receipt import file_bytes
+from scopes.lockfile import Lock
+from scopes.manifest import is_safe_name, is_skill
+from scopes.receipt import committed_files, file_bytes
+
+_SECTIONS = ("dependencies", "optionalDependencies")
+_PROBE = "rein-probe"
 
 
 def manifest_of(source: Source, spec: str, pnpm: Pnpm, failed: str) -> dict[str, Any]:
@@ -37,11 +44,33 @@ def _in_tarball(path: str) -> dict[str, Any]:
 def _downloaded(url: str, pnpm: Pnpm, failed: str) -> dict[str, Any]:
     """pnpm fetches a tarball by itself only into a store, where files have lost their names."""
     with tempfile.TemporaryDirectory(prefix="rein-") as folder:
-        # As a project's source, the address is held to the rules on credentials.
-        pnpm.in_force.check_address(url, "package.json")
-        said = pnpm.run(folder, ["store", "add", url, f"--store-dir={folder}/store"], failed)
-        for path in Path(folder).glob("store/*/files/*/*"):
-            found = object_in(file_bytes(str(path))) if path.stat().st_size < MAX_FILE_BYTES else {}
-            if f"{found.get('name')}@{found.get('version')}" in said.split():
-                return found
-    return {}
+        write_project(folder, {_PROBE: Wanted("dependencies", url)})
+        pnpm.run(folder, ["store", "add", url, f"--store-dir={folder}/store"], failed)
+        small = (
+            p for p in Path(folder).glob("store/*/files/*/*") if p.stat().st_size < MAX_FILE_BYTES
+        )
+        documents = (object_in(file_bytes(str(path))) for path in small)
+        found = [
+            each
+            for each in documents
+            if each.keys() & {"name", *_SECTIONS} and "lockfileVersion" not in each
+        ]
+        if len(found) > 1:  # with all their bindings taken out, pnpm can safely say which it is
+            pnpm.resolve(folder, failed, _Unbinding(found))
+            lock = Lock.parse(committed_files(folder).lock)
+            package = lock.package(lock.key_of(_PROBE) or "")
+            own = package.name, package.version
+            found = [each for each in found if (each.get("name"), each.get("version")) == own]
+        return max(found, key=len, default={})
+
+
+class _Unbinding:
+    """Steers pnpm away from all that some manifests bind."""
+
+    def __init__(self, manifests: Sequence[Mapping[str, Any]]) -> None:
+        sections = (manifest.get(key) for manifest in manifests for key in _SECTIONS)
+        names = {name for each in sections if isinstance(each, dict) for name in each}
+        self.first = [Rebinding(None, name, "-", None) for name in names if is_safe_name(name)]
+
+    def below(self, identity: str, manifest: Mapping[str, Any], key: str | None) -> list[Rebinding]:
+        return []

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from reinpm.analysis.listing import scope_of
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.comparison import Comparison, binder_at, compare, targets_from
-from reinpm.analysis.listing import scope_of
 from reinpm.install.target import read_scope
-from resolver.identity import source_of
-from scopes.overrides import PREFIX
 from reinpm.pnpm.driver import Pnpm
+from resolver.identity import source_of
 from scopes.locations import Scope, target_scope
+from scopes.overrides import PREFIX
 
 BINDINGS = "bindings"  # in place of a scope, for those of the program that you stand in
 
@@ -57,10 +57,10 @@ def outdated(cwd: str, *, globally: bool = False, reporter: Reporter = SILENT) -
 def _rows(comparison: Comparison) -> Iterator[Behind]:
     target = comparison.target
     contents = read_scope(target) if isinstance(target, Scope) else None
-    replaced = {(name,): each for each, name in contents.overrides.items()} if contents else {}
+    replaced = {name: each for each, name in contents.overrides.items()} if contents else {}
     for held, offer, _ in comparison.compared:
         is_behind = offer.moves or offer.latest != offer.wanted or held.files is None
-        overrides = replaced.pop(held.route, None)
+        overrides = replaced.get(held.route[-1])
         if is_behind or offer.deprecated or overrides:
             yield Behind(
                 name=held.name,

@@ -17,12 +17,12 @@ from reinpm.install.project import manifest_bytes, with_specs
 from reinpm.install.scratch import resolve
 from reinpm.install.target import live_folder, read_scope, repository_of, scope_to_change
 from reinpm.install.transaction import transact
-from resolver.locked import locked_source
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.settings import Flags
 from reinpm.registry.sources import SourceRequest, parse_source, stored_spec
 from resolver.binding import Binder, Copy
 from resolver.identity import identify, without_credentials
+from resolver.locked import locked_source
 from resolver.versions import is_range
 from scopes.catalog import Catalog, ScopeContents
 from scopes.files import is_inside, object_in
@@ -60,7 +60,9 @@ def override(
     live, repository = live_folder(scope), repository_of(scope)
     uses = _uses(read_scope(scope), cwd)
     identity = _identity(name, uses, scope, cwd)
-    request = _request(source, identity, [use.name for use in uses if use.identity == identity], cwd)
+    request = _request(
+        source, identity, [use.name for use in uses if use.identity == identity], cwd
+    )
     check_outside(request, live)
     credentials = [request.credential] if request.credential else []
     pnpm = Pnpm(None if globally else cwd, reporter, Flags(flags), credentials)
@@ -80,7 +82,9 @@ def override(
     if all(use.identity != identity for use in uses):
         reporter.notice(f"nothing in the {scope.kind} scope uses {identity} yet")
     if request.credential:
-        reporter.notice("the credential was not stored; put it in a git credential helper or .npmrc")
+        reporter.notice(
+            "the credential was not stored; put it in a git credential helper or .npmrc"
+        )
     return changes
 
 
@@ -97,7 +101,7 @@ def end_override(
         own = [_Use(each.removeprefix(PREFIX), i, None) for i, each in overrides.items()]
         known = own if any(use.name == name for use in own) else uses
         identity = name if name in overrides else _named(name, known) or _spelled(name, cwd)
-        if identity not in overrides:
+        if identity is None or identity not in overrides:
             hint = nearest(name, [use.name for use in own]) or "`rein override` lists them"
             message = f"`{without_credentials(name)}` is not overridden in the {scope.kind} scope"
             raise ReinError(NOT_OVERRIDDEN, message, hint)
@@ -155,7 +159,9 @@ def _identity(name: str, uses: Sequence[_Use], scope: Scope, cwd: str) -> str:
     if other and other.scope and other.scope.kind == "user":
         hint = "it is in the user scope: add -g"
     else:
-        hint = nearest(name, {use.name for use in uses}) or "give its identity, as in npm:@acme/notify"
+        hint = (
+            nearest(name, {use.name for use in uses}) or "give its identity, as in npm:@acme/notify"
+        )
     message = f"nothing in the {scope.kind} scope has a program named `{name}`"
     raise ReinError(codes.PROGRAM_UNKNOWN, message, hint)
 
@@ -222,7 +228,9 @@ def _key(identity: str, live: str, repository: str | None) -> str:
     return path if path.startswith("..") else f"./{path}"
 
 
-def _manifest(live: str, specs: Mapping[str, str], identity: str, entry: Mapping[str, str]) -> bytes:
+def _manifest(
+    live: str, specs: Mapping[str, str], identity: str, entry: Mapping[str, str]
+) -> bytes:
     """The scope's `package.json` with these names, and with that entry for an identity."""
     saved = with_specs(file_bytes(f"{live}/package.json"), specs, dev=())
     manifest = object_in(saved)

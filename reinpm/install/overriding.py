@@ -9,14 +9,14 @@ from collections.abc import Collection, Mapping
 
 from reinpm.install.target import live_folder
 from reinpm.pnpm.guard import Guard
-from scopes.walks import reachable
-from resolver.locked import locked_source
 from resolver.identity import identify
+from resolver.locked import locked_source
 from scopes.catalog import ScopeContents
 from scopes.files import is_inside
 from scopes.locations import Scope, target_scope, user_scope
 from scopes.lockfile import LINK, Lock
 from scopes.overrides import Overrides, is_override
+from scopes.walks import reachable
 
 
 class Overriding:

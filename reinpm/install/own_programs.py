@@ -68,11 +68,15 @@ def fetch_bindings(folder: str, pnpm: "Pnpm", frozen: bool = False, force: bool 
 
 def _is_fetched(folder: str, specs: Mapping[str, str]) -> bool:
     """A `workspace:` spec stays the same as its folder moves, so its link is looked at."""
-    return is_settled(folder, specs) and is_whole(folder) and all(
-        os.path.realpath(f"{folder}/node_modules/{name}")
-        == os.path.realpath(identify(name, spec, folder).identity)
-        for name, spec in specs.items()
-        if spec.startswith("workspace:")
+    return (
+        is_settled(folder, specs)
+        and is_whole(folder)
+        and all(
+            os.path.realpath(f"{folder}/node_modules/{name}")
+            == os.path.realpath(identify(name, spec, folder).identity)
+            for name, spec in specs.items()
+            if spec.startswith("workspace:")
+        )
     )
 
 

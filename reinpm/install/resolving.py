@@ -9,16 +9,16 @@ from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout
 from reinpm.install.local_sources import Relocation, stand_ins
 from reinpm.install.overriding import Overriding, reserves_for
-from reinpm.install.steering import Course, resolved_lock
-from scopes.overrides import is_override, overrides_in
 from reinpm.install.plan import Plan
-from reinpm.install.project import Wanted, wanted_in, write_project
+from reinpm.install.project import Wanted, wanted_in
 from reinpm.install.scratch import npm_spec
+from reinpm.install.steering import Course, resolved_lock
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import LOCK_BROKEN, LOCK_STALE, RELOCK, PnpmFailure
 from resolver.identity import identify, without_credentials
 from scopes.lockfile import Lock, has_conflict
-from scopes.receipt import Committed, committed_files
+from scopes.overrides import is_override, overrides_in
+from scopes.receipt import Committed
 
 _PNPMS_FIELDS = ("pnpm", "resolutions")  # of a `package.json`: they bear on what is resolved
 
@@ -137,7 +137,9 @@ class Resolution:
         pins = {
             name: npm_spec(name, request.source.identity, version)
             for request, name, _, version in self._plan.fresh
-            if version and (key := resolved.key_of(name)) and resolved.package(key).version != version
+            if version
+            and (key := resolved.key_of(name))
+            and resolved.package(key).version != version
         }
         if pins:
             resolved = self._run({**there, **pins}, resolved)
@@ -179,7 +181,13 @@ class Resolution:
         }
         settings = {key: self._manifest[key] for key in _PNPMS_FIELDS if key in self._manifest}
         return resolved_lock(
-            self._work, wanted, seed, settings, pnpm=pnpm or self._pnpm, failed=self._plan.failed, course=self._course
+            self._work,
+            wanted,
+            seed,
+            settings,
+            pnpm=pnpm or self._pnpm,
+            failed=self._plan.failed,
+            course=self._course,
         )
 
 

@@ -11,8 +11,8 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout, slot_for
 from reinpm.install.linking import links_of
-from reinpm.install.picking import at_hand
 from reinpm.install.overriding import reserves_of, scope_around
+from reinpm.install.picking import at_hand
 from reinpm.install.project import Wanted
 from reinpm.install.steering import Course, resolved_lock
 from reinpm.install.supply import supply
@@ -27,7 +27,6 @@ from reinpm.registry.sources import SourceRequest, local_name, name_for
 from scopes.catalog import Program, installed_at
 from scopes.locations import Scope
 from scopes.lockfile import Lock
-from scopes.receipt import committed_files
 
 _TAG = r"(?!v?\d|[xX](\.|$))\w[\w.-]*"  # such as `latest`: a word that is no range
 
@@ -46,7 +45,9 @@ def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Itera
     """The sources and their dependencies in a scratch scope, under the `.npmrc` of `beside`."""
     with scratch_folder() as project:
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
-        names = {name: each.name or each.default_name for name, each in zip(specs, requests, strict=True)}
+        names = {
+            name: each.name or each.default_name for name, each in zip(specs, requests, strict=True)
+        }
         course = Course(reserves=reserves_of(scope_around(pnpm.cwd)), shown=names)
         shown = ", ".join(request.shown for request in requests)
         pnpm.reporter.progress(f"fetching {shown}")

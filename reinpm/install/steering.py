@@ -45,6 +45,7 @@ class _Binding(NamedTuple):
     key: str | None  # in the lock file that pnpm starts from
     parent: str | None = None  # as pnpm's overrides name it; None in the project
     is_optional: bool = False
+    in_download: bool = False
 
 
 class _Outcome(NamedTuple):
@@ -64,6 +65,7 @@ def resolved_lock(
     course: Course,
 ) -> Lock:
     """The lock file of a project in the folder `project` that wants these names."""
+    seed = seed and seed.less_overridden()
     must_steer = course.replaced or course.is_changed
     # Offline, no source is contacted, and the lock file is vetted like any other.
     may_steer = (course.reserves or pnpm.guard.policy) and not pnpm.flags.is_offline
@@ -110,9 +112,7 @@ class _Steering:
         self.specs = {**specs, **{each.name: spec for each, spec in told if each.parent is None}}
         self.first = _rebindings(told)
 
-    def below(
-        self, identity: str, manifest: Mapping[str, Any], key: str | None
-    ) -> list[Rebinding]:
+    def below(self, identity: str, manifest: Mapping[str, Any], key: str | None) -> list[Rebinding]:
         """What becomes of the bindings of a package from git, and of those farther down."""
         route = self._routes.get(identity, (identity,))
         return _rebindings(list(self._walk(self._bindings(route, manifest, self._project, key))))
@@ -160,14 +160,18 @@ class _Steering:
         if source.kind == "git" or not os.path.isabs(source.identity):
             self._pnpm.guard.check_source(source.identity)
         if source.kind == "git":
-            return _Outcome(binding.spec)
+            # pnpm refuses a download that binds a repository on this machine.
+            is_refused = binding.in_download and os.path.isabs(source.identity)
+            return _Outcome(None if is_refused else binding.spec)
         manifest = self._pnpm.clones.once(
             ("manifest", source.identity),
             partial(manifest_of, source, binding.spec, self._pnpm, self._failed),
         )
         base = source.identity if source.kind == "copy" else self._project
         below = self._bindings(binding.route, manifest, base, binding.key)
-        return _Outcome(None, source.identity, below)
+        return _Outcome(
+            None, source.identity, below if os.path.isabs(source.identity) else _downloaded(below)
+        )
 
     def _on_npm(self, binding: _Binding, source: Source) -> _Outcome:
         package, wanted = source.identity.removeprefix("npm:"), source.range or "latest"
@@ -187,7 +191,7 @@ class _Steering:
         key = binding.key if is_locked else f"{package}@{version}"
         manifest = {**releases.manifest(version), "name": package, "version": version}
         below = self._bindings(binding.route, manifest, self._project, key)
-        return _Outcome(f"npm:{package}@{version}", (package, version), below)
+        return _Outcome(f"npm:{package}@{version}", (package, version), _downloaded(below))
 
     def _preferred(self, binding: _Binding, package: str, wanted: str) -> str | None:
         """As pnpm would: what an update has chosen, what is locked here, or else elsewhere."""
@@ -214,10 +218,16 @@ class _Steering:
         inside = specs if bundled is True else bundled if isinstance(bundled, list) else ()
         parent = "@".join(str(manifest[each]) for each in ("name", "version") if manifest.get(each))
         return [
-            _Binding((*route, name), name, str(spec), base, keys.get(name), parent, name in optional)
+            _Binding(
+                (*route, name), name, str(spec), base, keys.get(name), parent, name in optional
+            )
             for name, spec in specs.items()
             if name not in inside
         ]
+
+
+def _downloaded(bindings: Sequence[_Binding]) -> list[_Binding]:
+    return [each._replace(in_download=True) for each in bindings]
 
 
 def _rebindings(told: Sequence[tuple[_Binding, str]]) -> list[Rebinding]:

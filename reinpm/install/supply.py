@@ -71,7 +71,7 @@ def _by_pnpm(
         if key in beside or (key in asked and not lock.package(key).directory)
     ]
     relocation = Relocation(installed.project, project, stand_ins(installed, lock, names))
-    part = relocation.there(lock.for_fetching(fetching))
+    part = relocation.there(lock.less_overridden().for_fetching(fetching))
     if not pnpm.flags.runs_scripts:
         part = hollowed(part, project)
     wanted = {name: Wanted(root.section, root.specifier) for name, root in part.roots.items()}

@@ -7,8 +7,8 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError, nearest
 from resolver.identity import without_credentials
 from scopes.catalog import ScopeContents, catalog_from
-from scopes.overrides import is_override
 from scopes.locations import Scope, repository_root, target_scope
+from scopes.overrides import is_override
 
 
 def scope_to_change(cwd: str, globally: bool) -> Scope:

@@ -1,16 +1,12 @@
 """Hold the packages of a lock file to the policy, before any is fetched."""
 
-import re
 from collections.abc import Sequence
 
 from reinpm.install.layout import graph_of, routes_in
 from reinpm.pnpm.clones.fetching import side_by_side
-from reinpm.pnpm.clones.programs import locked
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases, check_permitted
-from resolver.addresses import GitSource, folder_of
-from resolver.identity import Source, identify
 from resolver.locked import locked_source
 from scopes.lockfile import Lock
 

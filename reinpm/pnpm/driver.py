@@ -12,7 +12,7 @@ from reinpm.base import codes
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm import settings
 from reinpm.pnpm.clones.fetching import Clones
-from reinpm.pnpm.clones.stand_ins import StandIns
+from reinpm.pnpm.clones.stand_ins import StandIns, Steering
 from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
 from reinpm.pnpm.failures import (
     NOT_PUBLISHED,
@@ -22,6 +22,7 @@ from reinpm.pnpm.failures import (
     is_downloading,
     without_secrets,
 )
+from reinpm.pnpm.guard import Guard
 from reinpm.pnpm.in_force import InForce
 from reinpm.pnpm.settings import Flags
 from reinpm.pnpm.trust import npmrc_text
@@ -29,7 +30,7 @@ from reinpm.pnpm.unpacking import Unpacking
 from reinpm.system.files import write_file
 from reinpm.system.git import Credential, Unattended
 from reinpm.system.process import Finished, supervise, timeout
-from scopes.locations import repository_root
+from scopes.locations import repository_root, scopes_from
 
 _READING = threading.Lock()
 
@@ -48,7 +49,8 @@ class Pnpm:
         self.flags = flags or Flags()
         self._credentials = credentials
         self._git = Unattended(credentials)
-        self.clones = Clones(self._git, reporter, offline=self.flags.is_offline)
+        self.cwd, self.guard = cwd, Guard(scopes_from(cwd))
+        self.clones = Clones(self._git, reporter, self.guard, offline=self.flags.is_offline)
         self._folders = [repository_root(cwd) or cwd] if cwd else []
         self._read: dict[tuple[str, ...], InForce] = {}  # by folders, shared with every `within`
         self._told: set[str] = set()
@@ -103,14 +105,14 @@ class Pnpm:
         with self._npmrc_in(project):
             return self._output(["npm", *args, "--no-update-notifier"], project, failed)
 
-    def resolve(self, project: str, failed: str) -> None:
+    def resolve(self, project: str, failed: str, steering: Steering | None = None) -> None:
         """Make a throwaway project's lock file fit its `package.json`, which may not stay."""
 
         def run(variables: Mapping[str, str]) -> None:
             self._install(project, ["--no-frozen-lockfile", "--lockfile-only"], failed, variables)
 
         # Only pnpm can judge the options that are passed to it.
-        StandIns(self.clones, project, run).resolve(may_skip=not self.flags.passed)
+        StandIns(self.clones, project, run, steering).resolve(may_skip=not self.flags.passed)
 
     def build(self, project: str, failed: str) -> None:
         """Make a project's `node_modules` from its lock file."""

@@ -143,7 +143,9 @@ class Releases:
 
     def _waits(self, version: str) -> bool:
         published, delay = self._times.get(version), self._pnpm.in_force.delay
-        return delay.holds(self.package, version, published) or bool(self._pnpm.guard.too_new(published))
+        return delay.holds(self.package, version, published) or bool(
+            self._pnpm.guard.too_new(published)
+        )
 
     def _best_first(self, wanted: str) -> list[str]:
         """A tag's version, then those below it. In a range, `latest` leads, as it does in pnpm."""

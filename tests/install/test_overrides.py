@@ -5,8 +5,12 @@ import json
 import pytest
 
 from tests.world import calling, program
+from tests.world.in_process import function
+from tests.world.programs import packed
 
 NOTIFY = "npm:@acme/notify"
+BRANCH = "if (ok) {\nreturn `A.`;\n}\n\nreturn `B.`;"
+TEXT = "/** What? */ it: string"
 BINDS = {"calls": "notify", "dependencies": {"notify": f"{NOTIFY}@^1.0.0"}}
 
 
@@ -86,6 +90,20 @@ def test_any_source_stands_in_and_counts_as_what_it_replaces(either, acme, kind)
     assert f"→ {NOTIFY} 1.1.0 (override ended)" in ended.stdout + ended.stderr
     assert world.says("release") == "@acme/notify 1.1.0"
     assert (lock(world.project), (world.scope / "npm/package.json").read_text()) == before
+
+
+def test_it_reaches_the_bindings_of_a_copied_folder_and_a_download(either, acme):
+    world = either
+    acme.files["/files/packed.tgz"] = packed(program("packed", **BINDS))
+    copied = world.write("project/copied", program("copied", **BINDS))
+    world.rein("install", f"file:{copied}", f"{acme.url}files/packed.tgz").ok()
+    for source in ("1.0.0", world.write("project/fix", program("@acme/notify"))):
+        world.rein("override", "notify", source).ok()
+        world.rein("update").ok()
+        clone = world.clone(f"clone-{len(str(source))}")
+        world.rein("install", "--frozen", cwd=clone).ok()
+        assert {world.says(n, cwd=clone) for n in ("copied", "packed")} == {"@acme/notify 1.0.0"}
+        assert "1.1.0" not in lock(clone)
 
 
 def test_it_holds_through_later_changes_and_is_marked(either, acme):
@@ -210,7 +228,7 @@ def test_a_sibling_from_git_can_be_overridden(world):
 
 def test_what_would_not_run_or_would_lose_edits_changes_nothing(world, acme):
     world.rein("install", "@acme/audit", "@acme/notify").ok()
-    takes = "/** Do. */\nexport default function main(/** What? */ it: string) {\n  return `${it}`;\n}\n"
+    takes = function("/** Done? */\nconst ok: boolean = await request(`${it}`);\n" + BRANCH, TEXT)
     unfit = world.repository("unfit", {**program("notify"), "main.rein": takes})
     empty = world.repository("empty", {"README.md": "Nothing."})
     world.write(world.scope / "mine", program("mine"))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.world import Server, program, skill
+from tests.world.programs import packed
 
 NOTIFY = "npm:@acme/notify"
 BINDS = {"calls": "notify", "dependencies": {"notify": f"{NOTIFY}@^1.0.0"}}
@@ -29,9 +30,15 @@ def asked(server, word):
 
 @pytest.mark.parametrize("parent", ["npm", "git", "tarball", "download", "copy", "link"])
 def test_a_forbidden_dependency_is_refused_unasked(either, acme, parent):
-    world, files = either, program("top", calls="audit", dependencies={"audit": "npm:@acme/audit@1"})
+    world, files = (
+        either,
+        program("top", calls="audit", dependencies={"audit": "npm:@acme/audit@1"}),
+    )
+    files["example/package.json"] = {"name": "example", "dependencies": {"unrelated": "1"}}
+    acme.files["/files/top.tgz"] = packed(files)
+    acme.publish(files)
     source = {
-        "download": acme.url + acme.publish(files)[1:],
+        "download": f"{acme.url}files/top.tgz",
         "npm": "top",
         "git": world.repository("top", files),
         "tarball": world.tarball("top.tgz", files),
@@ -101,7 +108,7 @@ def test_what_is_already_there_is_refused_until_an_update_moves_it(either, acme)
 def test_a_policy_changes_no_choice_that_it_does_not_forbid(either, acme):
     world = either
     acme.publish(program("watch", calls="notify", peerDependencies={"notify": "^1"}))
-    base = world.repository("base", program("base", **BINDS))
+    base = acme.host_repository(world.repository("base", program("base", **BINDS)))
     acme.publish(program("top", calls="base", dependencies={"base": base}))
     side = world.repository("side", program("side", calls="base", dependencies={"base": base}))
     locks = []
@@ -191,8 +198,7 @@ def test_bundles_and_waiting_runs_are_held_to_it(world, acme):
     world.rein("install", "ask").ok()
     world.rein("bundle", "ask", "-o", world.root / "ask.rein").ok()
     runs = [
-        world.rein("start", word, "--json").ok().json["run"]
-        for word in ("ask", world.root / "ask.rein")
+        world.rein("start", word, "--json").json["run"] for word in ("ask", world.root / "ask.rein")
     ]
     path = policy(world, BANNED)
     world.rein("step", world.root / "ask.rein").refused("source-denied", path, "ask → @notify")
@@ -233,6 +239,9 @@ def test_a_folder_program_gets_back_what_was_left_out(world, acme):
 def test_a_policy_that_cannot_be_read_lets_nothing_be_fetched(world, acme):
     path = policy(world, 'alow = ["npm:@acme/*"]')
     for command in ("install", "info"):
-        assert world.rein(command, "@acme/audit", "--json").refused(path).json["code"] == "policy-invalid"
+        assert (
+            world.rein(command, "@acme/audit", "--json").refused(path).json["code"]
+            == "policy-invalid"
+        )
     world.rein("doctor", "--json").refused("`alow`")
     assert acme.asked == []

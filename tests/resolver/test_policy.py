@@ -71,7 +71,9 @@ def test_no_list_allows_all_and_an_empty_one_nothing(tmp_path):
 
 
 def test_a_relative_path_is_read_from_the_policys_folder(tmp_path):
-    assert not policy(tmp_path, 'allow = ["../vendor/*"]').of_source(f"{tmp_path.parent}/vendor/a.tgz")
+    assert not policy(tmp_path, 'allow = ["../vendor/*"]').of_source(
+        f"{tmp_path.parent}/vendor/a.tgz"
+    )
 
 
 def test_a_registry_is_matched_by_whole_names(tmp_path):

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from reinpm.analysis.listing import overrides_of
 from reinpm.analysis.workspace import Workspace, read_workspace
 from reinpm.api.context import Context
 from reinpm.api.declaring import operation
@@ -17,9 +18,8 @@ from reinpm.pnpm.executable import find_pnpm, unfitness, version_of
 from reinpm.registry.npm import registry_address
 from reinpm.system.config import config_path, read_config
 from reinpm.system.git import Unattended
-from reinpm.analysis.listing import overrides_of
-from resolver.policy import Policy
 from resolver.binding import LOCK_DRIFT
+from resolver.policy import Policy
 from scopes.catalog import Catalog, Program, ScopeContents, catalog_from
 from scopes.files import Unreadable
 from scopes.locations import policy_paths, project_scopes

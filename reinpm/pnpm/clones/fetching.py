@@ -14,9 +14,9 @@ from reinpm.base.reporter import Reporter
 from reinpm.pnpm.clones.cache import Cache
 from reinpm.pnpm.clones.tree import Tree
 from reinpm.pnpm.failures import NOT_IN_STORE, PnpmFailure, explain
+from reinpm.pnpm.guard import Guard
 from reinpm.system.caches import size_of
 from reinpm.system.files import remove_tree
-from reinpm.pnpm.guard import Guard
 from reinpm.system.git import Unattended
 from reinpm.system.process import Finished
 from resolver.addresses import GitSource, is_commit
@@ -49,7 +49,9 @@ _NO_SUCH_REF = "couldn't find remote ref"
 class Clones:
     """The git sources of one command. Any thread may ask, and a server is asked each thing once."""
 
-    def __init__(self, git: Unattended, reporter: Reporter, guard: Guard, offline: bool = False) -> None:
+    def __init__(
+        self, git: Unattended, reporter: Reporter, guard: Guard, offline: bool = False
+    ) -> None:
         self.reporter, self.guard = reporter, guard
         self._git, self._offline = git, offline
         self._known: dict[object, Any] = {}

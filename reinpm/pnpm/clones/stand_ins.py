@@ -34,7 +34,7 @@ _FOR_PNPM = ("dependencies", "optionalDependencies", "peerDependencies", "peerDe
 class Rebinding(NamedTuple):
     """What pnpm is to take for one binding of a package, whatever that package says."""
 
-    parent: str  # its name and version
+    parent: str | None  # its name and version; None for every package
     name: str
     spec: str
     key: str | None  # in the lock file, if it is locked
@@ -167,7 +167,7 @@ class StandIns:
         """Override these. Returns those that need a stand-in."""
         from_git = []
         for parent, name, spec, key in rebindings:
-            selector = f"{parent}>{name}"
+            selector = f"{parent}>{name}" if parent else name
             if self._told.setdefault(selector, spec) != spec:
                 message = f"two packages are both {parent}, and bind `{name}` to different sources"
                 raise ReinError(codes.NAME_TAKEN, message, "give one of them another version")

@@ -35,7 +35,9 @@ def _note(row: Behind, is_mixed: bool) -> str:
     notes = {
         "bound here": is_mixed and row.scope == BINDINGS,
         f"overrides {row.overrides}": row.overrides,
-        "new files": row.kind in ("copy", "tarball") and row.current == row.wanted and not row.overrides,
+        "new files": row.kind in ("copy", "tarball")
+        and row.current == row.wanted
+        and not row.overrides,
         f"deprecated: {row.deprecated}": row.deprecated,
     }
     return "; ".join(note for note, holds in notes.items() if holds)
