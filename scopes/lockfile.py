@@ -33,7 +33,7 @@ _CONFLICT = re.compile(r"(?ms)^<{7}.*?\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7}.*?(
 _NOT_PLAIN = re.compile(
     r"""[\s?:,\[\]{}#&*!|=>'"%@`-]|(?:[+.]?\d[\d_]*\.?\d*(?:e\d+)?|true|false|null|~|)\Z"""
 )
-_TO_OVERRIDE = rf"{LINK}(.*/)?node_modules/{PREFIX}[\w-]+"
+_TO_OVERRIDE = rf"{LINK}(.*/)?{PREFIX}[\w-]+"
 _LONGEST_KEY = 1024  # YAML writes a longer one as `? key`
 
 

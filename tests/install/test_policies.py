@@ -204,12 +204,12 @@ def test_bundles_and_waiting_runs_are_held_to_it(world, acme):
     world.rein("step", world.root / "ask.rein").refused("source-denied", path, "ask → @notify")
     for run in runs:
         for folder in (world.project, world.home):
-            refused = world.rein("answer", run, "true", "--json", cwd=folder)
+            refused = world.rein("answer", run, "1=true", "--json", cwd=folder)
             refused.refused("source-denied", path, "ask → @notify")
         world.rein("status", run).refused(path)
     world.rein("stop", runs[1]).ok()
     path.unlink()
-    assert "notify 1.1.0" in world.rein("answer", runs[0], "true").ok().stdout
+    assert "notify 1.1.0" in world.rein("answer", runs[0], "1=true").ok().stdout
 
 
 def test_an_override_is_judged_by_its_own_source(world, acme):
