@@ -419,7 +419,7 @@ class Lock:
         return self._with(names if roots else self.roots, self._packages, snapshots)
 
     def less_overridden(self) -> "Lock":
-        """Less the bindings that lead to a scope's overrides, but for those of a copied folder.
+        """Less the bindings that lead to a scope's overrides.
 
         pnpm takes a lock file for forged if a registry's package binds anything on this machine.
         """
@@ -429,11 +429,21 @@ class Lock:
             return target not in own and not re.fullmatch(_TO_OVERRIDE, target)
 
         snapshots = {
-            key: body if self.package(key).directory else self._binding_only(body, stays)
+            key: self._binding_only(body, stays)
             for key, body in self._snapshots.items()
             if body != " {}" and (own or PREFIX in body)
         }
         return self._with(self.roots, self._packages, {**self._snapshots, **snapshots})
+
+    def with_overrides(self, overrides: Mapping[str, str]) -> "Lock":
+        """With the record of some, in one that has none."""
+        lines = "".join(f"  {_quoted(key)}: {_quoted(spec)}\n" for key, spec in overrides.items())
+        header = f"{self.header}\noverrides:\n{lines}" if lines else self.header
+        return Lock(self.roots, self._packages, self._snapshots, header, self._preamble)
+
+    def unbound_in(self, other: "Lock", key: str) -> set[str]:
+        """The names that a package binds here, and not in another lock file."""
+        return self._references(key).keys() - other._references(key).keys()
 
     def less_overrides(self, selectors: Collection[str]) -> "Lock":
         """Less the record of some overrides."""

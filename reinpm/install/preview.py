@@ -23,7 +23,10 @@ def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
 
 
 class Previews(ExitStack):
-    """Many of them, which last until this is closed. pnpm takes no longer over many than one."""
+    """Many of the author's own, which no policy forbids. They last until this is closed.
+
+    pnpm takes no longer over many than one.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,6 +52,8 @@ class Previews(ExitStack):
         return self._programs[request]
 
     def _fetch(self, requests: Sequence[SourceRequest], pnpm: Pnpm) -> None:
+        for request in requests:
+            pnpm.guard.spare(request.source.identity)
         programs = self.enter_context(_together(requests, pnpm))
         self._programs.update(zip(requests, programs, strict=True))
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
@@ -13,7 +14,7 @@ from reinpm.install.vetting import vet
 from reinpm.pnpm.clones.export import write_packages
 from reinpm.pnpm.clones.programs import locked, programs_of
 from reinpm.pnpm.clones.siblings import pinned_package
-from reinpm.pnpm.clones.stand_ins import hollowed
+from reinpm.pnpm.clones.stand_ins import hollowed, overriding
 from reinpm.pnpm.driver import Pnpm
 from reinpm.system.files import write_file
 from scopes.lockfile import LOCK_FILE, Lock
@@ -56,6 +57,8 @@ def supply(
 def _by_pnpm(
     lock: Lock, keys: Sequence[str], installed: Layout, project: str, pnpm: Pnpm, failed: str
 ) -> dict[str, str]:
+    whole, lock = lock, lock.less_overridden()
+
     def needed_beside(key: str) -> list[str]:
         # pnpm checks a folder against its bindings, and an install script may use them.
         is_folder = "@file:" in key and lock.package(key).directory
@@ -71,12 +74,21 @@ def _by_pnpm(
         if key in beside or (key in asked and not lock.package(key).directory)
     ]
     relocation = Relocation(installed.project, project, stand_ins(installed, lock, names))
-    part = relocation.there(lock.less_overridden().for_fetching(fetching))
+    part = relocation.there(lock.for_fetching(fetching))
     if not pnpm.flags.runs_scripts:
         part = hollowed(part, project)
     wanted = {name: Wanted(root.section, root.specifier) for name, root in part.roots.items()}
-    write_project(project, wanted, part)
-    pnpm.build(project, failed)
+    # Nor may pnpm miss a folder's binding that an override has taken.
+    dropped = {
+        f"{lock.package(key).name}>{name}": "-"
+        for key in fetching
+        if "@file:" in key and lock.package(key).directory
+        for name in whole.unbound_in(lock, key)
+    }
+    settings: dict[str, Any] = {}
+    variables = overriding(settings, dropped)
+    write_project(project, wanted, part.with_overrides(dropped), settings)
+    pnpm.build(project, failed, variables)
     links = {key: f"{project}/node_modules/{n}" for key, n in zip(keys, part.roots, strict=False)}
     return {key: os.path.realpath(link) for key, link in links.items() if os.path.isdir(link)}
 

@@ -114,9 +114,9 @@ class Pnpm:
         # Only pnpm can judge the options that are passed to it.
         StandIns(self.clones, project, run, steering).resolve(may_skip=not self.flags.passed)
 
-    def build(self, project: str, failed: str) -> None:
+    def build(self, project: str, failed: str, variables: Mapping[str, str] = {}) -> None:
         """Make a project's `node_modules` from its lock file."""
-        self._install(project, ["--frozen-lockfile"], failed)
+        self._install(project, ["--frozen-lockfile"], failed, variables)
 
     def check_flags(self) -> None:
         """Have pnpm judge the user's options, though there may be nothing to install."""

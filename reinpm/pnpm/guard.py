@@ -51,10 +51,10 @@ class Guard:
 
     def spare(self, identity: str) -> None:
         """Let the user's own program be looked at in a copy. What it binds is still judged."""
-        self._spared.add(identity)
+        self._spared.add(identity.partition("#")[0])  # in a repository, with its siblings
 
     def policy_for(self, identity: str) -> "Policy | None":
-        return None if identity in self._spared else self.policy
+        return None if identity.partition("#")[0] in self._spared else self.policy
 
     def denial(self, identity: str, version: str | None) -> "Denial | None":
         policy = self.policy_for(identity)

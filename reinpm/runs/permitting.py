@@ -42,5 +42,7 @@ def _chain(first: Copy, last: KeptProgram) -> list[str]:
                 chains.setdefault(binding.copy, [*chains[caller], name])
                 yield binding.copy
 
-    copies = reachable([first], called)
-    return next((chains[copy] for copy in copies if copy.folder == last.folder), [])
+    for copy in reachable([first], called):
+        if (copy.program.name, copy.program.manifest.version) == (last.name, last.version):
+            return chains[copy]
+    return []

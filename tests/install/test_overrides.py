@@ -95,7 +95,8 @@ def test_any_source_stands_in_and_counts_as_what_it_replaces(either, acme, kind)
 def test_it_reaches_the_bindings_of_a_copied_folder_and_a_download(either, acme):
     world = either
     acme.files["/files/packed.tgz"] = packed(program("packed", **BINDS))
-    copied = world.write("project/copied", program("copied", **BINDS))
+    newer = {"notify": f"{NOTIFY}@^1.1.0"}
+    copied = world.write("project/copied", program("copied", calls="notify", dependencies=newer))
     world.rein("install", f"file:{copied}", f"{acme.url}files/packed.tgz").ok()
     for source in ("1.0.0", world.write("project/fix", program("@acme/notify"))):
         world.rein("override", "notify", source).ok()

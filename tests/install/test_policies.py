@@ -245,3 +245,18 @@ def test_a_policy_that_cannot_be_read_lets_nothing_be_fetched(world, acme):
         )
     world.rein("doctor", "--json").refused("`alow`")
     assert acme.asked == []
+
+
+@pytest.mark.parametrize("how", [[], ["--git"]])
+def test_an_author_releases_programs_that_the_policy_would_not_install(world, registry, how):
+    world.use(registry)
+    base, top = registry.fresh("base"), registry.fresh("top")
+    policy(world, "allow = []", world.user_scope)
+    for version in ("1.0.0", "1.0.1"):
+        world.write("project/base", program(base, version))
+        binds = {"calls": base, "dependencies": {base: "link:../base"}}
+        world.write("project/top", program(top, version, **binds))
+        world.write("project", {".gitignore": "node_modules\n"})
+        world.rein("install", cwd="project/top").ok()
+        world.commit(world.project)
+        world.rein("publish", "--all", *how).ok()

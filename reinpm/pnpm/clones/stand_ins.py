@@ -122,10 +122,9 @@ class StandIns:
         """Only pnpm reads the packages of a registry, so it is stopped at each git source there."""
         variables = {"GIT_ALLOW_PROTOCOL": "none"}
         while True:
+            variables |= overriding(self._manifest, self._overrides)
             if self._made or self._overrides:
                 self._lay_out(locked_names)
-            if self._overrides:  # pnpm 12 reads them here, and pnpm 10 in the manifest
-                variables["pnpm_config_overrides"] = json.dumps(self._overrides)
             try:
                 self._run(variables)
             except PnpmFailure as failure:
@@ -211,10 +210,6 @@ class StandIns:
         for each in self._made.values():
             os.makedirs(f"{self._project}/{_FOLDER}/{each.folder}", exist_ok=True)
             self._write(f"{_FOLDER}/{each.folder}/package.json", json.dumps(each.manifest).encode())
-        if self._overrides:
-            self._manifest.setdefault("pnpm", {}).setdefault("overrides", {}).update(
-                self._overrides
-            )
         self._write("package.json", json.dumps(self._manifest).encode())
 
     def _specs(self) -> dict[str, str]:
@@ -222,6 +217,14 @@ class StandIns:
 
     def _write(self, file: str, data: bytes) -> None:
         write_file(f"{self._project}/{file}", data)
+
+
+def overriding(manifest: dict[str, Any], overrides: Mapping[str, str]) -> dict[str, str]:
+    """Put overrides in a manifest, for pnpm 10. Returns the variables that tell pnpm 12."""
+    if not overrides:
+        return {}
+    manifest.setdefault("pnpm", {}).setdefault("overrides", {}).update(overrides)
+    return {"pnpm_config_overrides": json.dumps(overrides)}
 
 
 def hollowed(lock: Lock, project: str) -> Lock:
