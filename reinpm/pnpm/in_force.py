@@ -10,7 +10,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm import trust
 from reinpm.pnpm.delay import release_delay
-from reinpm.pnpm.npmrc import Settings, first, read_npmrc, read_yaml, users_settings
+from reinpm.pnpm.npmrc import ENVIRONMENT, Settings, first, read_npmrc, read_yaml, users_settings
 from scopes.files import is_inside, object_in
 from scopes.locations import machine_scopes, repository_root
 from scopes.receipt import committed_files
@@ -25,7 +25,7 @@ class InForce:
         self.notices: list[str] = []
         self.variables: str | None = None  # why a credential may be lacking
         self._is_users = all(map(_is_users_scope, folders))
-        own_files = {os.path.realpath(each.origin) for each in users}
+        own_files = {os.path.realpath(each.origin) for each in users if each.origin != ENVIRONMENT}
         repository, admitted, linked = [], [], []
         for folder in folders:
             path = f"{folder}/.npmrc"

@@ -41,3 +41,12 @@ def test_the_operations_return_data_and_print_nothing(world, capfd):
     assert results == ([came], [], [], [], [went])
     assert progress == [f"fetching {source}", f"installing {source}"]
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_change_needs_no_working_directory_of_the_process(world, monkeypatch):
+    world.write("project/lint", program("lint"))
+    monkeypatch.chdir(gone := world.write("gone", {}))
+    gone.rmdir()
+    with patch.dict(os.environ, world.env, clear=True):
+        install(str(world.project), ["file:./lint", world.repository("triage", program("triage"))])
+    assert world.names() == ["lint", "triage"]
