@@ -29,11 +29,11 @@ MAX_BUNDLE_BYTES = 64 << 20
 # Lines of the bundle's own start with the mark. A source line that does gets `|` before it.
 _MARK = "//// "
 _END = f"{_MARK}end"
-_BASE64_LINE = 75  # bytes, which make 100 characters
+_BASE64_LINE = 100
 
 
 class _Section(NamedTuple):
-    """The lines of one program."""
+    """One program. A file is in a few parts, and each of its lines starts with a line break."""
 
     head: dict[str, Any]
     files: dict[str, list[str]]
@@ -101,12 +101,12 @@ def open_bundle(path: str) -> Copy:
 
 def read_bundle(text: str, path: str) -> Copy:
     """The first program of a bundle, with each of its names bound inside the bundle."""
-    first, *lines = text.replace("\r\n", "\n").rstrip().split("\n")
-    version = first.removeprefix(BUNDLE_HEAD)
+    first, *blocks = text.replace("\r\n", "\n").rstrip().split(f"\n{_MARK}")
+    version = first.partition("\n")[0].removeprefix(BUNDLE_HEAD)
     if version not in ("1", str(FORMAT_VERSION)):
         raise newer_format(f"{path} is a bundle", version, FORMAT_VERSION)
     try:
-        sections = _sections(lines)
+        sections = _sections(blocks)
         if sum(len(section.carried) for section in sections) > MAX_PACKAGE_FILES:
             message = f"{path} is over the limit of {MAX_PACKAGE_FILES:,} files"
             raise ReinError(codes.LIMIT_EXCEEDED, message, "make it again with `rein bundle`")
@@ -115,9 +115,9 @@ def read_bundle(text: str, path: str) -> Copy:
         for copy, section in zip(copies, sections, strict=True):
             bindings = section.head["bindings"].items()
             copy.bindings = {name: Binding(copies[number]) for name, number in bindings}
-            for head, lines in section.carried:
-                content = Carried(_data(head["encoding"], lines), head["executable"] is True)
-                carried[copy.place][head["file"]] = content
+            for head, parts in section.carried:
+                data = _data(head["encoding"], "".join(parts).removeprefix("\n"))
+                carried[copy.place][head["file"]] = Carried(data, head["executable"] is True)
         for copy in (copy for copy in copies if carried[copy.place]):
             _give_folder(copy, carried[copy.place], path)
         return copies[0]
@@ -144,8 +144,8 @@ def _head(copy: Copy, source: str, numbers: dict[Copy, int]) -> dict[str, Any]:
     }
 
 
-def _quoted(line: str) -> str:
-    return f"{_MARK}|{line}" if line.startswith(_MARK) else line
+def _quoted(text: str) -> str:
+    return f"\n{text}".replace(f"\n{_MARK}", f"\n{_MARK}|{_MARK}").removeprefix("\n")
 
 
 def _carried_lines(file: str, content: Carried) -> list[str]:
@@ -154,23 +154,24 @@ def _carried_lines(file: str, content: Carried) -> list[str]:
     with suppress(UnicodeDecodeError):
         text = data.decode()
     if text is None or "\0" in text:
-        parts = (data[at : at + _BASE64_LINE] for at in range(0, len(data), _BASE64_LINE))
-        encoding, lines = "base64", [b2a_base64(part, newline=False).decode() for part in parts]
+        spelled = b2a_base64(data, newline=False).decode()
+        starts = range(0, len(spelled), _BASE64_LINE)
+        encoding, lines = "base64", [spelled[at : at + _BASE64_LINE] for at in starts]
     elif escaped(text) == text:
-        encoding, lines = "text", [_quoted(line) for line in text.split("\n")]
+        encoding, lines = "text", [_quoted(text)]
     else:
         encoding, lines = "json", [to_json(line) for line in text.split("\n")]
     head = {"file": file, "encoding": encoding, "executable": content.is_executable}
     return [f"{_MARK}carry {to_json(head)}", *lines]
 
 
-def _data(encoding: str, lines: list[str]) -> bytes:
+def _data(encoding: str, text: str) -> bytes:
     if encoding == "base64":
-        return a2b_base64("".join(lines), strict_mode=True)
+        return a2b_base64(text.replace("\n", ""), strict_mode=True)
     if encoding == "json":
-        return "\n".join(map(json.loads, lines)).encode()
+        return "\n".join(map(json.loads, text.split("\n"))).encode()
     if encoding == "text":
-        return "\n".join(lines).encode()
+        return text.encode()
     raise ValueError(encoding)
 
 
@@ -194,26 +195,27 @@ def _folders_of(file: str) -> Iterator[str]:
         yield file
 
 
-def _sections(lines: list[str]) -> list[_Section]:
-    if lines.pop() != _END:
+def _sections(blocks: list[str]) -> list[_Section]:
+    """A block is a line of the bundle's own, less its mark, and the lines up to the next."""
+    if _MARK + blocks.pop() != _END:
         raise ValueError
     sections: list[_Section] = []
-    current: list[str] = []
-    for line in lines:
-        if not line.startswith(_MARK):
-            current.append(line)
-        elif line.startswith(f"{_MARK}program "):
-            if sections and sections[-1].carried and current[-1:] == [""]:
-                current.pop()  # the empty line between two programs
-            sections.append(_Section(json.loads(line.removeprefix(f"{_MARK}program ")), {}, []))
-            current = []
-        elif line.startswith(f"{_MARK}file "):
-            current = sections[-1].files[line.removeprefix(f"{_MARK}file ")] = []
-        elif line.startswith(f"{_MARK}carry "):
-            current = []
-            sections[-1].carried.append((json.loads(line.removeprefix(f"{_MARK}carry ")), current))
+    parts: list[str] = []
+    for block in blocks:
+        line, _, _ = block.partition("\n")
+        kind, _, rest = line.partition(" ")
+        if kind == "program":
+            if sections and sections[-1].carried:  # an empty line stands between two programs
+                parts[-1] = parts[-1].removesuffix("\n")
+            sections.append(_Section(json.loads(rest), {}, []))
+            parts = []
+        elif kind == "file":
+            parts = sections[-1].files[rest] = [block.removeprefix(line)]
+        elif kind == "carry":
+            parts = [block.removeprefix(line)]
+            sections[-1].carried.append((json.loads(rest), parts))
         else:
-            current.append(line.removeprefix(f"{_MARK}|"))
+            parts.append(f"\n{block[1:]}" if block.startswith("|") else f"\n{_MARK}{block}")
     return sections
 
 
@@ -229,11 +231,11 @@ def _copy(head: dict[str, Any], files: dict[str, list[str]], path: str) -> Copy:
     copy = Copy(Program(name, f"{path}/{name}", manifest), f"{path}/{int(head['copy'])}")
     copy.source = Source("copy", str(head["source"]))
     copy.folder = str(head.get("folder") or os.path.dirname(path))
-    copy.files = {file: _text(file, lines) for file, lines in files.items()}
+    copy.files = {file: _text(file, "".join(parts)) for file, parts in files.items()}
     return copy
 
 
-def _text(file: str, lines: list[str]) -> str:
+def _text(file: str, lines: str) -> str:
     if file.endswith((".rein", ".schema.json")):
-        return "\n".join([*lines, ""])
-    return "\n".join(json.loads(line) for line in lines if line)
+        return f"{lines}\n".removeprefix("\n")
+    return "\n".join(json.loads(line) for line in lines.split("\n") if line)
