@@ -30,11 +30,11 @@ def team(world, host):
 
 def test_the_page_gives_the_output_that_is_shown_and_a_second_clone_the_same(team):
     laptop = team.clone()
-    assert {"install", "bundle"} <= {*follow(team, PAGE, laptop)}
+    assert {"install", "bundle", "override"} <= {*follow(team, PAGE, laptop)}
     team.commit(laptop)
     team.git(team.project, "pull", "--quiet", laptop, "main")
     team.rein("install", "--frozen").ok()
-    assert team.says("release") == "notify 1.1.0"
+    assert team.says("release") == "notify, mended"
 
 
 def test_the_steps_of_the_workflow_and_of_the_image_pass(team):
