@@ -25,7 +25,7 @@ PICK_UNMATCHED = codes.code("pick-unmatched", "A `--pick` matches no program, or
 _LONGEST_SUMMARY = 72
 
 
-class Held(NamedTuple):
+class Pickable(NamedTuple):
     """A program that a source holds."""
 
     name: str
@@ -45,13 +45,13 @@ class Held(NamedTuple):
 
 
 class Holdings(NamedTuple):
-    programs: list[Held]
+    programs: list[Pickable]
 
 
 class ManyPrograms(ReinError):
     """The refusal of a source that is no program itself, with those that could be picked."""
 
-    def __init__(self, shown: str, programs: list[Held]) -> None:
+    def __init__(self, shown: str, programs: list[Pickable]) -> None:
         width = max(len(each.name) for each in programs)
         rows = (f"\n  {each.name:{width}}  {each.kind:5}  {each.summary}" for each in programs)
         message = f"{shown} is not a program itself; it holds {counted(len(programs), 'program')}:"
@@ -120,7 +120,7 @@ def picked(
     ]
 
 
-def held_by(request: SourceRequest, clones: Clones) -> list[Held]:
+def held_by(request: SourceRequest, clones: Clones) -> list[Pickable]:
     """The programs in a git source or a folder, at any depth, in the order of their names."""
     from reinpm.analysis.listing import description_of
     from reinpm.analysis.workspace import without_scopes
@@ -133,7 +133,7 @@ def held_by(request: SourceRequest, clones: Clones) -> list[Held]:
             folder = program.path.removeprefix(root)
             inner = request.at(_spec_of(request, folder))
             held.append(
-                Held(
+                Pickable(
                     name=name_for(inner, program.manifest),
                     kind=program.manifest.kind,
                     description=program.warning or description_of(workspace, program),
@@ -163,7 +163,7 @@ def _spec_of(request: SourceRequest, folder: str) -> str:
     return source._replace(folder=source.folder + folder).spec if source else request.spec + folder
 
 
-def _matching(pattern: str, programs: list[Held]) -> list[Held]:
+def _matching(pattern: str, programs: list[Pickable]) -> list[Pickable]:
     """A pattern is for names or, with a slash, for folders. Only a whole one takes an inner."""
     by_folder = "/" in pattern or pattern == "."
     wanted = os.path.normpath(pattern.lstrip("/") or ".") if by_folder else pattern
@@ -178,10 +178,10 @@ def _matching(pattern: str, programs: list[Held]) -> list[Held]:
     return found
 
 
-def _check_names(chosen: list[Held], requests: list[SourceRequest]) -> None:
+def _check_names(chosen: list[Pickable], requests: list[SourceRequest]) -> None:
     if len(chosen) > 1 and any(request.name for request in requests):
         raise WrongUsage(f"a local name is for one program, and {len(chosen)} are picked")
-    first: dict[str, Held] = {}
+    first: dict[str, Pickable] = {}
     for each in chosen:
         if (twin := first.setdefault(each.name.lower(), each)) is not each:
             raise ReinError(
@@ -192,5 +192,5 @@ def _check_names(chosen: list[Held], requests: list[SourceRequest]) -> None:
             )
 
 
-def _inside(shown: str, program: Held) -> str:
+def _inside(shown: str, program: Pickable) -> str:
     return shown if program.folder == "." else f"`{program.name}` of {shown}"

@@ -66,7 +66,7 @@ class Move(TypedDict):
     step: NotRequired[ShownStep]
 
 
-class Journal(NamedTuple):
+class RunJournal(NamedTuple):
     head: Head
     moves: list[Move]
 
@@ -119,7 +119,7 @@ def read_head(data: bytes, path: str) -> Head:
         return restored(Head, fields)
 
 
-def read_journal(data: bytes, path: str) -> Journal:
+def read_journal(data: bytes, path: str) -> RunJournal:
     """`data` is `whole_lines`."""
     head = read_head(data, path)
     with _reading(path):
@@ -127,7 +127,7 @@ def read_journal(data: bytes, path: str) -> Journal:
         moves: list[Move] = json.loads(b"[%b]" % lines.replace(b"\n", b","))
         if moves[0]["event"] != "start" or not all(map(_is_sound, moves)):
             raise ValueError
-    return Journal(head, moves)
+    return RunJournal(head, moves)
 
 
 def read_row(run: str, head: Head, data: bytes, path: str) -> RunRow:

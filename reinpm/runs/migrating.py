@@ -6,7 +6,7 @@ from zlib import crc32
 
 from reinpm.base.errors import ReinError
 from reinpm.runs import old_format
-from reinpm.runs.journal import Head, Journal, damaged
+from reinpm.runs.journal import Head, RunJournal, damaged
 from reinpm.runs.keeping import described
 from reinpm.runs.reviving import kept_program, revive
 from reinpm.runs.run import Run
@@ -41,14 +41,14 @@ def migrate(store: Store, id: str) -> None:
         programs=[described(copy)._replace(ships_files=True) for copy in copies],
     )
     entry = partial(revive, bundle, head.checksum, None)
-    run = Run(id, Journal(head, []), entry, store.folder, path)
+    run = Run(id, RunJournal(head, []), entry, store.folder, path)
     try:
         run.begin(old.started)
         for key, value in old.answers.items():
             run.answer(value, key, at=None)
     except (ReinError, KeyError):
         raise damaged(path) from None
-    store.create(id, Journal(head, run.moves))
+    store.create(id, RunJournal(head, run.moves))
     remove_durably(path)
 
 

@@ -13,7 +13,7 @@ from reinpm.language.keys import Keys
 from reinpm.language.steps import Done, Failed, Question, Request, Step, StepError
 from reinpm.language.units import Unit
 from reinpm.language.walk import Walk
-from reinpm.runs.journal import Head, Journal, Move, ShownStep, State, damaged, now, state_after
+from reinpm.runs.journal import Head, Move, RunJournal, ShownStep, State, damaged, now, state_after
 
 RUN_ENDED = code("run-ended", "The run is stopped, or is done and takes no more answers.")
 KEY_NOT_ANSWERED = code("key-not-answered", "The run holds no such answer to take back.")
@@ -45,7 +45,7 @@ class Run:
     """Each change adds to `moves`. One that is refused raises `ReinError`, and adds nothing."""
 
     def __init__(
-        self, id: str, journal: Journal, entry: Callable[[], Unit], store: str, path: str
+        self, id: str, journal: RunJournal, entry: Callable[[], Unit], store: str, path: str
     ) -> None:
         """`entry` gives the first function. The journal is at `path`, in the folder `store`."""
         self.id, self.entry = id, entry

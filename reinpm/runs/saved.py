@@ -12,7 +12,7 @@ from reinpm.base.errors import ReinError, explained
 from reinpm.base.reporter import Reporter
 from reinpm.language.steps import Failed
 from reinpm.runs import journal
-from reinpm.runs.journal import Head, Journal, now
+from reinpm.runs.journal import Head, RunJournal, now
 from reinpm.runs.permitting import check_permitted
 from reinpm.runs.reviving import revive
 from reinpm.runs.run import Run, RunStep
@@ -70,14 +70,14 @@ class Runs:
             inputs=dict(inputs),
             programs=snapshot.programs,
         )
-        run = Run(store.new_id(), Journal(head, []), lambda: runnable.entry, store.folder, "")
+        run = Run(store.new_id(), RunJournal(head, []), lambda: runnable.entry, store.folder, "")
         run.begin(head.started)
         sweep(store, daily=True)
         try:
             with store.locked():
                 run.id = store.new_id() if store.has(run.id) else run.id
                 keep(store, snapshot)
-                store.create(run.id, Journal(head, run.moves))
+                store.create(run.id, RunJournal(head, run.moves))
         except (ReinError, OSError) as error:
             if must_save and run.state == "waiting":
                 raise _unwritable(error) from None
@@ -85,7 +85,7 @@ class Runs:
                 each._replace(kept=runnable.unpacked(each.folder)) for each in head.programs
             ]
             head = head._replace(programs=programs)
-            run = Run(run.id, Journal(head, run.moves), run.entry, store.folder, "")
+            run = Run(run.id, RunJournal(head, run.moves), run.entry, store.folder, "")
             self._unsaved[run.id] = run
         return self._show(run.reply())
 

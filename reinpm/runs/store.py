@@ -13,7 +13,7 @@ from zlib import crc32
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.runs import journal, old_format
-from reinpm.runs.journal import Head, Journal, Move, RunRow, UnreadableRun
+from reinpm.runs.journal import Head, Move, RunJournal, RunRow, UnreadableRun
 from reinpm.system.durable import flush, make_folders, remove_durably, write_durably
 from reinpm.system.saving import saved_bytes
 from reinpm.system.state import locked, state_path
@@ -58,7 +58,7 @@ class Store:
             if letters[0].isalpha() and not self.has(run := "".join(letters)):
                 return run
 
-    def create(self, run: str, new: Journal) -> None:
+    def create(self, run: str, new: RunJournal) -> None:
         make_folders(self.journals, 0o700)
         if journal.state_after(new.moves[-1]) == "waiting":
             self._mark(run, new.head)

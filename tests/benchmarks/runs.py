@@ -39,7 +39,7 @@ def fill(here):
         stop = {"event": "stop", "at": journal.now()}
         for number in range(STORED):
             moves = [*model.moves, stop] if number % 10 else model.moves
-            store.create(store.new_id(), journal.Journal(model.head, moves))
+            store.create(store.new_id(), journal.RunJournal(model.head, moves))
 
 
 def answers(world, here):
