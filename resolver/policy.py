@@ -1,8 +1,7 @@
 """Tell what the policies in force forbid. Each applies, so none can loosen another."""
 
 import os
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from resolver.addresses import GIT_SCHEMES, HOST_SHORTCUTS, git_source
@@ -28,19 +27,31 @@ class Pattern(NamedTuple):
     """One entry of `allow` or `deny`."""
 
     text: str
-    globs: Sequence[str]  # the identities that its spelling can mean
+    glob: str  # an identity that its spelling can mean
     range: str | None
-
-    def covers(self, identity: str) -> bool:
-        """A repository covers its folders, and a folder those inside it."""
-        return any(_matches(glob, each) for each in _names_of(identity) for glob in self.globs)
-
-    def covers_part_of(self, repository: str) -> bool:
-        whole = [glob.partition(_FOLDER)[0] for glob in self.globs]
-        return self._replace(globs=whole).covers(repository)
 
     def takes(self, version: str | None) -> bool:
         return self.range is None or (version is not None and lies_in(version, self.range))
+
+
+class _Patterns:
+    """One list. Most of its entries are passed over by their first letters."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._starts = [(each.glob.partition("*")[0], each) for each in patterns]
+
+    def covering(self, identity: str) -> list[Pattern]:
+        """A repository covers its folders, and a folder those inside it."""
+        return [
+            pattern
+            for name in _names_of(identity)
+            for start, pattern in self._starts
+            if name.startswith(start) and _matches(pattern.glob, name)
+        ]
+
+    def cover_part_of(self, repository: str) -> bool:
+        whole = (each._replace(glob=each.glob.partition(_FOLDER)[0]) for _, each in self._starts)
+        return bool(_Patterns(whole).covering(repository))
 
 
 class Policy:
@@ -48,21 +59,26 @@ class Policy:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self.files = [read_policy(path) for path in paths]
-        self._allowed = {f.path: _patterns(f.allow, f) for f in self.files if f.allow is not None}
+        self._allowed = {
+            f.path: _Patterns(_patterns(f.allow, f)) for f in self.files if f.allow is not None
+        }
         # Most hosts ignore case, so another spelling must not get past a ban.
-        self._denied = [
-            (file.path, pattern._replace(globs=[glob.lower() for glob in pattern.globs]))
-            for file in self.files
-            for pattern in _patterns(file.deny or (), file)
-        ]
+        self._denied = {
+            f.path: _Patterns(
+                each._replace(glob=each.glob.lower()) for each in _patterns(f.deny, f)
+            )
+            for f in self.files
+            if f.deny
+        }
 
     def of_release(self, identity: str, version: str | None) -> Denial | None:
         """Why one version of a source is forbidden. None stands for a program that has none."""
-        for path, pattern in self._denied:
-            if pattern.covers(identity.lower()) and pattern.takes(version):
-                return Denial(path, f'denies "{pattern.text}"')
+        for path, denied in self._denied.items():
+            for pattern in denied.covering(identity.lower()):
+                if pattern.takes(version):
+                    return Denial(path, f'denies "{pattern.text}"')
         for path, allowed in self._allowed.items():
-            if not any(each.covers(identity) and each.takes(version) for each in allowed):
+            if not any(each.takes(version) for each in allowed.covering(identity)):
                 return Denial(path, "does not allow it")
         return None
 
@@ -71,13 +87,15 @@ class Policy:
 
         With `or_folders`, it is enough that some folder of a repository is allowed.
         """
-        for path, pattern in self._denied:
-            if pattern.range is None and pattern.covers(identity.lower()):
-                return Denial(path, f'denies "{pattern.text}"')
+        for path, denied in self._denied.items():
+            for pattern in denied.covering(identity.lower()):
+                if pattern.range is None:
+                    return Denial(path, f'denies "{pattern.text}"')
         repository = identity.partition(_FOLDER)[0]
         for path, allowed in self._allowed.items():
-            has_folders = or_folders and any(each.covers_part_of(repository) for each in allowed)
-            if not (has_folders or any(each.covers(identity) for each in allowed)):
+            if not (
+                allowed.covering(identity) or (or_folders and allowed.cover_part_of(repository))
+            ):
                 return Denial(path, "does not allow it")
         return None
 
@@ -101,11 +119,11 @@ class Policy:
 
 
 def _patterns(texts: Iterable[str], file: PolicyFile) -> list[Pattern]:
-    return [_pattern(text, file.path) for text in texts]
+    return [pattern for text in texts for pattern in _meanings(text, file.path)]
 
 
-def _pattern(text: str, path: str) -> Pattern:
-    """One that could match nothing is refused: a ban must not fail in silence."""
+def _meanings(text: str, path: str) -> list[Pattern]:
+    """An entry that could match nothing is refused: a ban must not fail in silence."""
     source, _, wanted = text.rpartition("@")
     if source in ("", "npm:") or "/" in wanted or ":" in wanted:
         source, wanted = text, "*"
@@ -121,7 +139,8 @@ def _pattern(text: str, path: str) -> Pattern:
         fix = 'write one identity in each text, such as "npm:@acme/*" or "acme/triage"'
     else:
         globs = _paths(source, os.path.dirname(path)) if is_path else _addresses(source)
-        return Pattern(without_credentials(text), [*{*globs}], None if wanted == "*" else wanted)
+        shown, span = without_credentials(text), None if wanted == "*" else wanted
+        return [Pattern(shown, glob, span) for glob in dict.fromkeys(globs)]
     raise Unreadable(path, f'has "{without_credentials(text)}", which is no identity', fix)
 
 
@@ -142,8 +161,10 @@ def _addresses(source: str) -> list[str]:
         spec = f"git+{source}"
     elif scheme in (*GIT_SCHEMES, *HOST_SHORTCUTS) or (colon and not port.isdigit()):
         spec = source
+    elif colon or "." in first:
+        spec = f"git+https://{source}"
     else:
-        spec = f"git+https://{source if colon or '.' in first else f'github.com/{source}'}"
+        spec = f"github:{source}"
     git = git_source(spec)
     return [without_credentials(source), _with_host(git.identity)] if git else [source]
 
@@ -154,7 +175,6 @@ def _with_host(identity: str) -> str:
     return f"github.com/{identity}" if first and not {*first} & {*".:"} else identity
 
 
-@lru_cache(maxsize=8)
 def _names_of(identity: str) -> list[str]:
     """It, and the folders and the repository that hold it."""
     repository, _, folder = identity.partition(_FOLDER)
@@ -162,7 +182,7 @@ def _names_of(identity: str) -> list[str]:
     while folder:
         found.append(f"{repository}{_FOLDER}{folder}")
         folder = folder.rpartition("/")[0]
-    return [*{*found, *map(_with_host, found)}]
+    return list(dict.fromkeys([*found, *map(_with_host, found)]))
 
 
 def _matches(glob: str, text: str) -> bool:

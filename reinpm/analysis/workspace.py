@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from reinpm.base.reporter import SILENT, Reporter
 from scopes.catalog import Catalog, Program, read_whole
+from scopes.locations import policy_paths
 
 if TYPE_CHECKING:
     from reinpm.analysis.checking import Report
     from reinpm.analysis.gate import Gate
     from reinpm.analysis.parses import Parses
     from resolver.binding import Binder, Copy
+    from resolver.permitting import Permits
 
 T = TypeVar("T")
 
@@ -56,6 +58,10 @@ class Workspace:
 
         return Report.of(audit(self.review_gate, programs, deny_deprecated=deny_deprecated))
 
+    def forbids(self, program: Program) -> bool:
+        """Whether a policy forbids a program's own source. That reads none of its files."""
+        return bool(self._permits and self._permits.denial(self.copy_of(program)))
+
     def locate(self, cwd: str, word: str | None) -> "Program | Copy":
         """The program that a user's word means; with none, the one around `cwd`."""
         from reinpm.analysis.locate import locate
@@ -79,6 +85,14 @@ class Workspace:
         from resolver.binding import Binder
 
         return Binder(self.catalog)
+
+    @cached_property
+    def _permits(self) -> "Permits | None":
+        if not (paths := policy_paths(self.catalog.scopes)):
+            return None
+        from resolver.permitting import Permits
+
+        return Permits(paths)
 
     def _new_gate(self, *, thorough: bool) -> "Gate":
         from reinpm.analysis.gate import Gate

@@ -68,6 +68,9 @@ def install(
                 failure.code, failure.message, f"for the folder here, write ./{typed}"
             ) from None
         raise
+    overrides = read_scope(scope).overrides
+    for identity in sorted(overrides.keys() & {each.source.identity for each in programs}):
+        reporter.notice(f"{identity} is overridden in this scope; `rein override` shows with what")
     for origin in sorted({credential.origin for credential in credentials}):
         reporter.notice(
             f"the credential for {origin} was not stored; to update or restore, put it in"

@@ -11,6 +11,7 @@ from reinpm.install.packages import fingerprints
 from reinpm.install.standing import receipt_of
 from reinpm.pnpm.driver import Pnpm
 from reinpm.system.files import unshare
+from resolver.locked import locked_source
 from scopes.files import is_real
 from scopes.lockfile import Lock, lock_in
 from scopes.receipt import RECEIPT, Files, committed_files, file_bytes, specs_in
@@ -65,6 +66,10 @@ class Inventory:
         lock = self._pnpms_lock or self.layout.lock
         keys = keys_in(self.layout.links, lock)
         wanted = {each: keys[each] for each in self.unknown if keys.get(each, "") in lock}
+        for folder, key in list(wanted.items()):
+            identity = locked_source(lock, key, self.project).identity
+            if pnpm.guard.denial(identity, lock.package(key).version):
+                del wanted[folder]  # it cannot be compared, so all its files count as edits
         if not wanted:
             return
         pnpm.reporter.progress("fetching what pnpm installed here, to look for edits")

@@ -25,7 +25,7 @@ def prompts(context: Context) -> list[Prompt]:
         return [
             Prompt(*summary, inputs_of(workspace, program))
             for program in workspace.catalog.visible()
-            if not program.warning
+            if not (program.warning or workspace.forbids(program))
             and (summary := summary_of(workspace, program)).name == program.name
         ]
 

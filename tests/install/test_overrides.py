@@ -114,8 +114,9 @@ def test_it_holds_through_later_changes_and_is_marked(either, acme):
     acme.publish(program("@acme/notify", "1.2.0"))
     renamed = {"calls": "tell", "dependencies": {"tell": f"{NOTIFY}@^1.2.0"}}
     acme.publish(program("@acme/audit", "1.1.0", **renamed))
-    world.rein("update").ok()
+    world.rein("update", "--latest").ok()
     world.install("later", **BINDS)
+    assert "is overridden" in world.rein("install", "@acme/notify").ok().stderr
     assert {world.says("release"), world.says("later")} == {"@acme/notify 1.0.0"}
     assert "1.2.0" not in lock(world.project)
 

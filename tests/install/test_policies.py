@@ -144,6 +144,9 @@ def test_local_sources_and_skills_are_covered_and_links_are_not(world):
     policy(world, f'deny = ["{skills}"]')
     world.rein("step", "pdf").refused("source-denied")
     world.rein("show", "pdf").ok()
+    assert [each["name"] for each in world.rein("agent-context", "--json").json["programs"]] == [
+        "mine"
+    ]
     assert world.says("mine") == "mine 1.0.0"
 
 

@@ -52,7 +52,7 @@ def agent_context(context: Context, *, room: float = float("inf")) -> AgentConte
     waiting = _waiting_runs(context.cwd) if context.allows("runs") else ""
 
     def read(workspace: Workspace) -> AgentContext:
-        programs = list(workspace.catalog.visible())
+        programs = [each for each in workspace.catalog.visible() if not workspace.forbids(each)]
         summaries = [summary_of(workspace, program) for program in programs]
         inputs = (input_names(workspace, program) for program in programs)
         return AgentContext(context_of(summaries, room, inputs, waiting), summaries)

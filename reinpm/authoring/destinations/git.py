@@ -15,6 +15,7 @@ class Tags:
 
     def __init__(self, repository: Repository, pnpm: Pnpm) -> None:
         self.repository, self.pnpm = repository, pnpm
+        pnpm.guard.spare(repository.source.identity)
         self.names = tagged_versions(repository.tags())
         self.versions = list(self.names)
         self._commit = cache(repository.commit)

@@ -71,6 +71,7 @@ class NpmPackage:
         self.version = version_of(program)
         self.package = read_package(program) or {}
         self.name = _package_name(self.package)
+        pnpm.guard.spare(f"npm:{self.name}")
         self.config = publish_config(self.package, pnpm)
         self._where = registry_options(self.name, self.config.registry)
         scope = self.name.rpartition("/")[0]
