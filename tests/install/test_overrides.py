@@ -272,3 +272,34 @@ def test_a_merge_brings_a_newly_installed_program_under_it(world, acme):
     world.rein("install", cwd=clone).ok()
     assert world.says("later", cwd=clone) == "@acme/notify 1.0.0"
     assert "notify@1.1.0" not in lock(clone)
+
+
+def test_a_folder_program_takes_it_where_its_own_source_is_forbidden(either, acme):
+    world = either
+    world.write(world.scope, {"policy.toml": f'deny = ["{NOTIFY}"]'})
+    binds = {"audit": "npm:@acme/audit@1", **BINDS["dependencies"]}
+    deploy = world.write(
+        world.scope / "deploy", program("deploy", calls="audit", dependencies=binds)
+    )
+    world.write(world.project, {".gitignore": "node_modules\n"})
+    world.rein("install").refused("policy.toml")
+    world.rein("override", "notify", world.repository("fork", program("fork"))).ok()
+    world.rein("install").ok()
+    world.rein("update", cwd=deploy).ok()
+    clone = world.clone()
+    world.rein("install", "--frozen", cwd=clone).ok()
+    assert world.says("deploy", cwd=clone) == "fork 1.0.0"
+    assert not [path for path in acme.asked if "notify" in path]
+
+
+def test_one_override_holds_inside_another_and_each_ends_alone(either, acme):
+    world = either
+    world.rein("install", "@acme/release").ok()
+    world.rein("override", "notify", "1.0.0").ok()
+    world.rein("override", "audit", world.repository("fork", program("audit", **BINDS))).ok()
+    assert world.says("release") == "@acme/notify 1.0.0"
+    assert "1.1.0" not in lock(world.project)
+    world.rein("override", "--remove", "notify").ok()
+    assert world.says("release") == "@acme/notify 1.1.0"
+    assert "@acme/audit@" not in lock(world.project)
+    world.rein("verify").ok()
