@@ -5,7 +5,7 @@ the ranges are those of its new release.
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from reinpm.base import codes
@@ -106,12 +106,17 @@ def compare(
         return held.source.kind != "link" and not is_overridden
 
     level = list(filter(follows_its_source, roots))
-    offers = Offers(pnpm, installed.project, latest)
+    offers, within_ranges = (Offers(pnpm, installed.project, each) for each in (latest, False))
+
+    def offer_for(held: Held) -> Offer:
+        """An override is there to hold a program back, so `latest` is not for it."""
+        return (within_ranges if is_override(held.route[0]) else offers).ask(held)
+
     comparison = Comparison(target, specs, [], {}, [])
     bindings: dict[tuple[str, str | None], list[Held]] = {}
     while level:
         pnpm.reporter.progress("asking for releases")
-        answers, level = _ask_all(offers, level), []
+        answers, level = _ask_all(offer_for, level), []
         for held, answer in answers:
             refusal = answer if isinstance(answer, ReinError) else answer.refusal
             if isinstance(refusal, Forbidden) and held.source.identity in reserves:
@@ -137,14 +142,16 @@ def _standing_in(contents: ScopeContents, name: str) -> str | None:
     return PREFIX + name if PREFIX + name in contents.specs else None
 
 
-def _ask_all(offers: Offers, level: Sequence[Held]) -> list[tuple[Held, Offer | ReinError]]:
+def _ask_all(
+    offer_for: Callable[[Held], Offer], level: Sequence[Held]
+) -> list[tuple[Held, Offer | ReinError]]:
     by_identity: dict[str, list[Held]] = {}
     for held in level:
         by_identity.setdefault(held.source.identity, []).append(held)
 
     def ask(held: Held) -> tuple[Held, Offer | ReinError]:
         try:
-            return held, offers.ask(held)
+            return held, offer_for(held)
         except ReinError as failure:
             if failure.code in (codes.SETTING_INVALID, codes.POLICY_INVALID):
                 raise
