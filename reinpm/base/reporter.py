@@ -14,5 +14,15 @@ class Reporter(NamedTuple):
     progress: Callable[[str], None] = _ignore
     notice: Callable[[str], None] = _ignore
 
+    def without_repeats(self) -> "Reporter":
+        """The same, but each notice is given once, from whichever thread."""
+        told: dict[str, object] = {}
+
+        def notice(text: str) -> None:
+            if told.setdefault(text, mine := object()) is mine:
+                self.notice(text)
+
+        return self._replace(notice=notice)
+
 
 SILENT = Reporter()

@@ -1,20 +1,18 @@
 """Judge a stage before it goes live: what installs, runs; and what ran, still runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from reinpm.analysis.gate import Examination
 from reinpm.analysis.refusal import describe_failures
 from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
-from reinpm.base.text import one_line
 from reinpm.install import edits
 from reinpm.install.changes import Change
-from reinpm.install.layout import keys_in
+from reinpm.install.deprecations import deprecations_arriving
 from reinpm.install.plan import Plan
 from reinpm.install.scratch import not_a_program
 from reinpm.install.stage import Stage
-from reinpm.registry.releases import deprecation_notice
 from resolver.identity import is_users_own
 from scopes.catalog import Catalog, Program, catalog_from, installed_at, program_at
 from scopes.locations import Scope
@@ -31,19 +29,7 @@ def admit(
     else:
         notices = _judge_bindings(stage, changes, force)
     stage.is_judged = True
-    return [*_deprecations(stage), *notices]
-
-
-def _deprecations(stage: Stage) -> Iterator[str]:
-    """Of the packages that arrive. An install has told of its own names as it chose them."""
-    after, plan = stage.after, stage.plan
-    keys = keys_in(after.links, after.lock) if after.arrived else {}
-    told = {after.links[""].get(name) for name in plan.fresh_names if plan.verb == "install"}
-    for folder in after.arrived:
-        package = after.lock.package(keys[folder]) if folder in keys else None
-        if package and package.deprecated and folder not in told:
-            name = " > ".join(after.routes[folder][0])
-            yield deprecation_notice(name, package.version, one_line(package.deprecated))
+    return [*deprecations_arriving(stage.after, stage.plan, stage.pnpm), *notices]
 
 
 def _judge_scope(

@@ -1,5 +1,6 @@
 """What `update` would change in one program: its interface, then its text."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from reinpm.analysis.locate import visible
@@ -9,7 +10,7 @@ from reinpm.analysis.workspace import Workspace
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import SILENT, Reporter
-from reinpm.install.changes import Release, changes_in
+from reinpm.install.changes import Change, Release, changes_in
 from reinpm.install.comparison import binder_at, project_of, specs_of
 from reinpm.install.file_diffs import FileDiff, file_diffs
 from reinpm.install.inventory import Inventory
@@ -30,6 +31,7 @@ class Diff(NamedTuple):
     interface: list[SurfaceChange]
     files: list[FileDiff]
     is_held_back: bool  # whether `--latest` would go farther
+    moves: Sequence[Change] = ()  # as `update` would print them
 
     @property
     def is_empty(self) -> bool:
@@ -64,8 +66,9 @@ def diff(
     pnpm = Pnpm(None if is_users else cwd, reporter)
     planner = Planner(target, [name], latest, pnpm, cwd)
     with rehearse(target, planner.plan, pnpm) as stage:
-        for notice in planner.notices(changes_in(stage) if stage else []):
-            reporter.notice(notice)
+        moves = changes_in(stage) if stage else []
+        for notice in planner.notices(moves):
+            pnpm.reporter.notice(notice)
         is_held_back = any(
             each.offer.taken != each.offer.latest for each in planner.comparison.compared
         )
@@ -81,7 +84,7 @@ def diff(
         interface = changes(surface_of(Workspace(catalog), old), surface_of(updated, new))
         files = _files(stage.before, stage.after, name)
         releases = _release(stage.before, old), _release(stage.after, new)
-        return Diff(name, *releases, interface, files, is_held_back)
+        return Diff(name, *releases, interface, files, is_held_back, moves)
 
 
 def _target_of(name: str, catalog: Catalog, cwd: str, globally: bool) -> Target:

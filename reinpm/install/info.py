@@ -9,6 +9,7 @@ from reinpm.analysis.program_files import scripts_in
 from reinpm.analysis.workspace import Workspace
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.base.text import as_json
+from reinpm.install.deprecations import deprecations_below
 from reinpm.install.own_programs import unfetched
 from reinpm.install.picking import Holdings, ManyPrograms, picked
 from reinpm.install.preview import preview
@@ -90,6 +91,8 @@ def info(cwd: str, source: str, reporter: Reporter = SILENT) -> Info | Holdings:
         if request.source.kind == "link":  # though it may be a copy that is looked at
             program = program._replace(spec=f"link:{request.source.identity}")
         found = _describe(Workspace(catalog_from(cwd)), program, request)
+        for notice in deprecations_below(program, pnpm):
+            reporter.notice(notice)
     if request.source.kind == "npm":
         shown = [*filter(None, [found.version]), *releases.versions[-MOST_VERSIONS:]]
         return found._replace(versions=releases.versions, deprecated=releases.deprecations(shown))

@@ -137,7 +137,8 @@ class Offers:
         latest, beyond = wanted, source
         pinned = (source.ref or "").removeprefix("refs/tags/").removeprefix("v")
         own = best_fit(commits, source.range) if source.range else pinned
-        follows_releases = source.range or is_newer(pinned, "0.0.0-0")
+        is_branch = f"refs/heads/{source.ref}" in refs and f"refs/tags/{source.ref}" not in refs
+        follows_releases = source.range or (is_newer(pinned, "0.0.0-0") and not is_branch)
         allowed = releases(clones.allowed(source, commits))
         if follows_releases and len(held.route) == 1 and allowed:
             newest = allowed[-1]

@@ -36,13 +36,13 @@ class Stage:
     def __init__(self, project: str, path: str, plan: Plan, pnpm: Pnpm, force: bool) -> None:
         self.project, self.path, self.plan = project, path, plan
         self.is_judged = False
-        self._pnpm, self._force = pnpm, force
+        self.pnpm, self._force = pnpm, force
         self.inventory = Inventory(project)
         self.before = self.after = self.inventory.layout
 
     def build(self, committed: Committed) -> None:
         """Do all that the plan takes, short of going live. `committed` is what it started from."""
-        self._pnpm.reporter.progress(f"{self.plan.verb.removesuffix('e')}ing {self.plan.subject}")
+        self.pnpm.reporter.progress(f"{self.plan.verb.removesuffix('e')}ing {self.plan.subject}")
         self._learn_unknown()
         reset = self._folders_to_reset()
         try:
@@ -78,7 +78,7 @@ class Stage:
     def _learn_unknown(self) -> None:
         try:
             if self.inventory.unknown:
-                self.inventory.learn(f"{self.path}/learn", self._pnpm)
+                self.inventory.learn(f"{self.path}/learn", self.pnpm)
         except PnpmFailure as failure:
             if not self._force:
                 hint = f"{failure.hint}; or add --force to save the old copies and go ahead"
@@ -90,7 +90,7 @@ class Stage:
         saved = file_bytes(f"{self.project}/package.json")
         data = plan.manifest or with_specs(saved, plan.specs, plan.dev)
         manifest = object_in(data)
-        resolution = Resolution(plan, manifest, self.before, f"{self.path}/resolve", self._pnpm)
+        resolution = Resolution(plan, manifest, self.before, f"{self.path}/resolve", self.pnpm)
         is_known = inventory.receipt and old.lock == inventory.installed_from.lock
         known = self.before.lock if is_known and self.before.lock.roots else None
         lock = resolution.relock(old, known)
@@ -118,9 +118,9 @@ class Stage:
     def _fetch(self, lock: Lock, placing: Placing) -> None:
         plan, old = self.plan, self.before
         missing = placing.missing()
-        if missing and (left_out := needless(lock, self.project, self._pnpm.guard)):
+        if missing and (left_out := needless(lock, self.project, self.pnpm.guard)):
             missing = [key for key in missing if key not in left_out]
-        paths = supply(lock, missing, old, f"{self.path}/supply", self._pnpm, plan.failed)
+        paths = supply(lock, missing, old, f"{self.path}/supply", self.pnpm, plan.failed)
         for key, path in paths.items():
             package, route = lock.package(key), placing.route_to(key)
             is_local, is_commit = package.local_source is not None, package.commit is not None

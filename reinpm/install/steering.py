@@ -1,11 +1,13 @@
 """Have pnpm resolve a throwaway project under a policy and overrides.
 
 pnpm asks for whatever a package binds, and knows a binding by its name alone. So where there is a
-policy or an override, the bindings are walked first, and pnpm is told what each one is to be.
+policy, an override, a release delay or a git source that only pnpm would see, the bindings are
+walked first, and pnpm is told what each one is to be.
 """
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,7 +16,7 @@ from reinpm.base.errors import ReinError
 from reinpm.install.manifests import manifest_of
 from reinpm.install.project import Wanted, write_project
 from reinpm.pnpm.clones.fetching import side_by_side
-from reinpm.pnpm.clones.stand_ins import Rebinding
+from reinpm.pnpm.clones.stand_ins import NeedsSteering, Rebinding
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import NOT_PUBLISHED, VERSION_MISSING, PnpmFailure
 from reinpm.pnpm.guard import Forbidden
@@ -69,10 +71,13 @@ def resolved_lock(
     must_steer = course.replaced or course.is_changed
     # Offline, no source is contacted, and the lock file is vetted like any other.
     may_steer = (course.reserves or pnpm.guard.policy) and not pnpm.flags.is_offline
-    if not (must_steer or may_steer):
+    # pnpm obeys a delay too, but names no version that waits.
+    has_delay = pnpm.in_force.delay.minutes and not (settings or pnpm.flags.is_offline)
+    if not (must_steer or may_steer or has_delay):
         write_project(project, wanted, seed, settings)
-        pnpm.resolve(project, failed)
-        return Lock.parse(committed_files(project).lock)
+        with suppress(NeedsSteering):
+            pnpm.resolve(project, failed)
+            return Lock.parse(committed_files(project).lock)
     specs = {name: each.spec for name, each in wanted.items()}
     steering = _Steering(project, specs, seed or Lock(), pnpm, failed, course)
     told = {name: each._replace(spec=steering.specs[name]) for name, each in wanted.items()}
@@ -186,7 +191,7 @@ class _Steering:
                 raise releases.nothing_fits(wanted, choice, f"{self._failed}: {package}")
             version = choice.version
             for notice in releases.passed_over(choice) if binding.parent else ():
-                self._pnpm.clones.once(notice, partial(self._pnpm.reporter.notice, notice))
+                self._pnpm.reporter.notice(notice)
         is_locked = binding.key and self._seed.less_peers(binding.key) == f"{package}@{version}"
         key = binding.key if is_locked else f"{package}@{version}"
         manifest = {**releases.manifest(version), "name": package, "version": version}

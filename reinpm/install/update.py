@@ -16,6 +16,7 @@ from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.settings import Flags
 from reinpm.registry.releases import deprecation_notice
 from reinpm.registry.sources import SourceRequest
+from resolver.addresses import git_source
 from resolver.versions import is_newer, is_version
 from scopes.locations import Scope
 
@@ -49,7 +50,7 @@ def update(
                 reporter.notice("\n".join(["the scope was updated first:", *map(str, changes)]))
             raise
         for notice in planner.notices(made):
-            reporter.notice(notice)
+            pnpm.reporter.notice(notice)
         changes += made
         is_complete = is_complete and not planner.comparison.failures
     return Updated(changes, is_complete)
@@ -102,12 +103,26 @@ class Planner:
         for held, offer, _ in self.comparison.compared:
             if offer.deprecated and not offer.moves:
                 yield deprecation_notice(held.name, offer.current, offer.deprecated)
-        reasons = {held.name: offer.why_back for held, offer, _ in self.comparison.compared}
+        yield from self._moves_back(changes)
+
+    def _moves_back(self, changes: Sequence[Change]) -> Iterator[str]:
+        compared = self.comparison.compared
+        reasons = {held.name: offer.why_back for held, offer, _ in compared}
+        in_git = {held.name: git_source(held.spec) for held, _, _ in compared}
         for change in changes:
-            was, now = (each.version if each else None for each in (change.old, change.new))
-            if was and now and is_newer(was, now):
+            old, new, source = change.old, change.new, in_git.get(change.name)
+            if old is None or new is None:
+                continue
+            if old.version and new.version and is_newer(old.version, new.version):
                 why = reasons.get(change.name) or "that is what its source now holds"
-                yield f"`{change.name}` moves back to {now}: {why}"
+                yield f"`{change.name}` moves back to {new.version}: {why}"
+            elif (
+                old.version == new.version
+                and (source and old.commit and new.commit)
+                and self._pnpm.clones.is_older(source, new.commit, than=old.commit)
+            ):
+                why = "its source now gives an older commit"
+                yield f"`{change.name}` moves back to {new.commit[:7]}: {why}"
 
     def _resolved(self, root: Compared) -> Resolved:
         held, offer, _ = root

@@ -45,15 +45,14 @@ class Pnpm:
         flags: Flags | None = None,
         credentials: Sequence[Credential] = (),
     ) -> None:
-        self.reporter = reporter
+        self.reporter = reporter.without_repeats()
         self.flags = flags or Flags()
         self._credentials = credentials
         self._git = Unattended(credentials)
         self.cwd, self.guard = cwd, Guard(scopes_from(cwd))
-        self.clones = Clones(self._git, reporter, self.guard, offline=self.flags.is_offline)
+        self.clones = Clones(self._git, self.reporter, self.guard, offline=self.flags.is_offline)
         self._folders = [repository_root(cwd) or cwd] if cwd else []
         self._read: dict[tuple[str, ...], InForce] = {}  # by folders, shared with every `within`
-        self._told: set[str] = set()
         self._places: dict[str, str] = {}  # for pnpm's cache and store, where not the user's
 
     def within(self, folder: str) -> "Pnpm":
@@ -73,13 +72,12 @@ class Pnpm:
 
     @property
     def in_force(self) -> InForce:
-        """The settings. What a repository sets in vain is told once."""
+        """The settings. What a repository sets in vain is told."""
         folders = tuple(dict.fromkeys(map(os.path.realpath, self._folders)))
         with _READING:
             if folders not in self._read:
                 self._read[folders] = found = InForce(folders, self.flags.settings)
-                for notice in (notice for notice in found.notices if notice not in self._told):
-                    self._told.add(notice)
+                for notice in found.notices:
                     self.reporter.notice(notice)
         return self._read[folders]
 

@@ -180,18 +180,10 @@ _CAUSES = {
 }
 
 
-class Unresolved(NamedTuple):
-    """The binding at which pnpm gave up."""
-
-    name: str
-    spec: str
-    parent: str | None  # as an override names it: with its version, if it is a registry's
-
-
 class PnpmFailure(ReinError):
     """pnpm failed. A caller that can recover goes by the `code`; `said` is pnpm's own report."""
 
-    unresolved: Unresolved | None = None
+    unresolved: str | None = None  # the spec of the binding at which pnpm gave up
     printed = ""  # all its output, which may hold a secret and is never shown
 
     def __init__(
@@ -264,18 +256,12 @@ def _asked(done: Finished) -> str:
     return " ".join([*retried, done.git_trace])
 
 
-def _unresolved(done: Finished) -> Unresolved | None:
+def _unresolved(done: Finished) -> str | None:
     for event in _events(done, '"level":"error"'):
-        package = event.get("package") or {}  # pnpm 10 has fields for it, and pnpm 12 a line
-        name, spec = package.get("name"), package.get("bareSpecifier")
-        if line := re.search(r"(?m)^Failed to resolve (@?[^@\s]+)@(.+)", event.get("message", "")):
-            name, spec = line.groups()
-        if name and spec:
-            above = (event.get("pkgsStack") or [{}])[-1]
-            parent = above.get("id", "")
-            if ":" in parent:
-                parent = above.get("name") or parent.partition("@file:")[0]
-            return Unresolved(name, spec, parent if parent and ":" not in parent else None)
+        # pnpm 12 has a line for it, and pnpm 10 a field.
+        line = re.search(r"(?m)^Failed to resolve @?[^@\s]+@(.+)", event.get("message", ""))
+        if spec := line[1] if line else (event.get("package") or {}).get("bareSpecifier"):
+            return str(spec)
     return None
 
 

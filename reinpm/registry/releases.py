@@ -1,6 +1,7 @@
 """Which version of an npm package is chosen. The registry is asked now, never a cache."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reinpm.base.errors import ReinError, listed
@@ -45,7 +46,8 @@ class Releases:
         """
         fitting = self._best_first(wanted)
         if current in self.versions and (wanted in self.tags or current in fitting):
-            fitting = [*(version for version in fitting if is_newer(version, current)), current]
+            ahead = takewhile(lambda version: version != current, fitting)
+            fitting = [*(version for version in ahead if is_newer(version, current)), current]
         if current and self._denial(current):  # nothing is too old to get away from that
             fitting = self._best_first(wanted)
         allowed = [version for version in fitting if not self._denial(version)]
@@ -62,8 +64,8 @@ class Releases:
         ready = [version for version in fitting if version not in waiting]
         if not ready:
             return Choice(None, next(iter(waiting), None))
-        # A tag is its author's own choice, but `--latest` does not move to a withdrawn release.
-        is_tagged = wanted in self.tags and not (current and wanted == "latest")
+        # A tag is its author's own choice, but `latest` stays on a release that is withdrawn.
+        is_tagged = wanted in self.tags and wanted != "latest"
         sound = ready[0] if is_tagged else self._first_sound(ready)
         version = sound or (current if current in ready else ready[0])
         better = fitting[: fitting.index(version)]

@@ -39,7 +39,7 @@ _PAGE = (
     r"(?P<repository>https?://[^/]+/(.+?(?=/-/)|[^/]+/[^/]+))(/-)?"
     r"/(tree|blob|blame|commits?|tags|releases/tag)/(?P<place>.+?)/?"
 )
-_PAGE_QUERY = r"tab=.*|ref_type=\w+"
+_PAGE_QUERY = r"(tab|utm_\w+)=.*|ref_type=\w+"
 _PAGE_ANCHOR = r"readme|[\w-]+-ov-file"
 _SECRET_QUERY = r"(?i)[?&][\w-]*(token|sig|key|auth|passw|secret|credential)[\w-]*="
 _FORMS = "give an npm package, owner/repo, a git or tarball URL, or a path that starts with ./"

@@ -49,3 +49,16 @@ def test_lock_drift_is_told_once_and_its_fix_mends_it(world):
     assert (drift["subject"], drift["fix"]) == ("lock-drift", "rein install")
     world.rein("install").ok()
     world.rein("doctor").ok()
+
+
+def test_a_silent_registry_is_asked_once_and_is_only_a_warning(world, server):
+    world.use(server)
+    server.publish(program("lint"))
+    world.rein("install", "lint").ok()
+    server.faults["/"] = "silent"
+    server.asked.clear()
+
+    (silence,) = problems(world.rein("doctor", "--json", env={"REIN_TIMEOUT": 5}).ok()).values()
+
+    assert "did not answer" in silence["message"]
+    assert server.asked == ["/lint"]

@@ -57,6 +57,7 @@ def test_pages_of_a_whole_repository_and_of_a_commit(world, host):
     commit = world.git("sources/triage", "rev-parse", "HEAD")
     world.repository("triage", program("triage", "2.0.0"))
     site = "https://github.com/acme/triage"
+    assert world.rein("info", f"{site}?utm_source=mail", "--json").json["version"] == "2.0.0"
     pages = {"a": "?tab=readme-ov-file#readme", "b": f"/tree/{commit}", "c": "/releases/tag/v1.0.0"}
 
     world.rein("install", *(f"{name}@{site}{page}" for name, page in pages.items())).ok()
@@ -94,6 +95,14 @@ def test_an_address_with_no_password_signs_in_as_git_does(world, host, user, log
     assert "t0ken" not in kept
     host.authorization = "another"
     assert "t0ken" not in repr(world.rein("info", source).refused("git needs a password"))
+
+
+@pytest.mark.parametrize("ending", ["", "#semver:^1", "#" + "a" * 64, "/tree/main"])
+def test_a_repository_with_sha_256_ids_is_refused_for_that(world, host, ending):
+    world.git(world.write("sources/triage", {}), "init", "--quiet", "--object-format=sha256")
+    world.repository("triage", program("triage"), tag="v1.0.0")
+
+    world.rein("install", f"{host.url}/acme/triage{ending}").refused("SHA-256 ids", "clone it")
 
 
 def test_a_miscounted_git_setting_is_named(world):

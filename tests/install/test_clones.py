@@ -74,6 +74,28 @@ def test_a_package_of_the_registry_has_its_git_binding_fetched_once(either, host
     assert host.sent < 5_000
 
 
+def test_the_git_bindings_of_a_registrys_packages_are_fetched_side_by_side(either, host, server):
+    either.use(server)
+    for name in "abc":
+        bound = {"dep": "git+" + host.repository(f"{name}-dep", program(f"{name}-dep"))}
+        server.publish(program(name, calls="dep", dependencies=bound))
+    host.together = threading.Barrier(3)
+
+    either.rein("install", *"abc").ok()
+
+    assert not host.together.broken
+    assert len(host.requests) == 9
+    assert either.says("b") == "b-dep 1.0.0"
+
+
+def test_add_tells_once_of_a_file_that_cannot_arrive(world):
+    (world.write("sources/triage", {}) / "notes").symlink_to("/nowhere")
+    source = world.repository("triage", program("triage"))
+    world.write("project", program("mine"))
+
+    assert world.rein("add", source).ok().stderr.count("comes without notes") == 1
+
+
 def test_a_commit_is_fetched_once_and_a_branch_is_always_asked(world, host):
     source = host.repository("triage", program("triage"))
     world.rein("install", source).ok()
@@ -230,13 +252,13 @@ def test_github_is_served_by_git_and_no_archive(either, host):
     assert "codeload" not in lock_of(either.project)
 
 
-@pytest.mark.parametrize("is_pinned", [False, True])
-def test_a_package_of_the_registry_gets_a_whole_skill_from_github(either, host, server, is_pinned):
+@pytest.mark.parametrize(("site", "is_pinned"), [("github", 0), ("github", 1), ("gitlab", 1)])
+def test_a_package_of_the_registry_gets_a_whole_skill(either, host, server, site, is_pinned):
     host.impersonate()
     either.use(server)
     either.repository("skills", skill("pdf", files={".npmrc": "kept"}, under="pdf/"))
     ref = either.git("sources/skills", "rev-parse", "HEAD") if is_pinned else "main"
-    bound = {"pdf": f"github:acme/skills#{ref}&path:/pdf"}
+    bound = {"pdf": f"{site}:acme/skills#{ref}&path:/pdf"}
     server.publish(program("top", calls="pdf", dependencies=bound))
 
     either.rein("install", "top").ok()

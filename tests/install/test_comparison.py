@@ -88,6 +88,37 @@ def test_a_prerelease_ahead_of_latest_stays(either, server):
     assert either.rein("update", "--latest").ok().stdout == "lint 2.0.0-beta.1 → 2.0.0-beta.2\n"
 
 
+def test_a_release_ahead_of_the_latest_tag_is_not_wanted(world, server):
+    world.use(server)
+    server.publish(program("lint"))
+    server.publish(program("lint", "1.1.0"), tag="next")
+    world.rein("install", "lint").ok()
+
+    assert rows(world) == {}
+    assert world.rein("update", "--latest").ok().stdout == "already up to date\n"
+
+
+def test_a_branch_that_is_named_like_a_version_is_not_left_for_a_tag(world):
+    source = world.repository("notes", program("notes"))
+    world.git("sources/notes", "branch", "1.0.0")
+    world.repository("notes", program("notes", "2.0.0"), tag="v2.0.0")
+    world.rein("install", f"{source}#1.0.0").ok()
+
+    assert world.rein("update", "--latest").ok().stdout == "already up to date\n"
+
+
+def test_a_branch_that_was_reset_is_a_move_backwards_at_any_version(world):
+    for year in (2001, 2002):
+        world.env["GIT_COMMITTER_DATE"] = f"{year}-01-01T00:00:00Z"
+        source = world.repository("notes", program("notes", says=f"{year}."))
+    world.rein("install", source).ok()
+
+    world.git("sources/notes", "reset", "--hard", "HEAD~")
+    assert "its source now gives an older commit" in world.rein("update").ok().stderr
+    world.repository("notes", program("notes", says="Again."))
+    assert world.rein("update").ok().stderr == ""
+
+
 def test_a_move_backwards_is_explained(world, server, held):
     world.rein("update").ok()
     del server.files["/dep"]
@@ -109,7 +140,9 @@ def test_a_dependency_is_listed_shown_and_moved(world, server, held, also):
         world.rein("install", *also).ok()
 
     assert rows(world)["top > dep"] == ("1.0.0", "1.0.1", "1.0.1")
-    assert "+  return `dep 1.0.1`;" in world.rein("diff", "top").ok().stdout
+    shown = world.rein("diff", "top").ok().stdout
+    assert shown.startswith("top > dep 1.0.0 → 1.0.1\n")
+    assert "+  return `dep 1.0.1`;" in shown
     assert world.rein("update").ok().stdout == "top > dep 1.0.0 → 1.0.1\n"
     assert world.says("top") == "dep 1.0.1"
     assert "top > dep" not in rows(world)

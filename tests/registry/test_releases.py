@@ -74,6 +74,29 @@ def test_a_version_that_waits_is_refused_until_the_delay_is_lifted(either, serve
     either.rein("install", "lint@1.1.0", "--minimum-release-age=0").ok()
 
 
+def test_a_dependency_that_waits_or_is_deprecated_is_named_once(either, server, young):
+    either.write("home", {".npmrc": server.npmrc() + "min-release-age=7"})
+    server.publish(program("top", calls="lint", dependencies={"lint": "^1"}), days_old=30)
+    either.rein("install", "-g", "top").ok()
+    server.deprecate("lint", "1.0.0", WITHDRAWN)
+
+    for command in ("info", "install"):
+        told = either.rein(command, "top").ok().stderr
+        assert told.count("lint 1.1.0 waits for the release delay") == 1
+        assert told.count(f"`top > lint` 1.0.0 is deprecated: {WITHDRAWN}") == 1
+
+
+@pytest.mark.parametrize("wanted", ["~1.0.0", "1.0.0"])
+def test_a_dependency_that_was_deprecated_since_its_last_fetch(world, server, young, wanted):
+    server.publish(program("top", calls="lint", dependencies={"lint": wanted}))
+    world.rein("install", "-g", "top").ok()
+    server.deprecate("lint", "1.0.0", WITHDRAWN)
+
+    for command in ("info", "install"):
+        told = world.rein(command, "top").ok().stderr
+        assert told.count(f"`top > lint` 1.0.0 is deprecated: {WITHDRAWN}") == 1
+
+
 def test_a_package_may_be_exempt(either, server, young):
     text = "min-release-age=7\nmin-release-age-exclude[]=other\nmin-release-age-exclude[]=li*"
     either.write("home", {".npmrc": server.npmrc() + text})

@@ -5,6 +5,7 @@ Each serves the repositories that `World.repository` makes.
 
 import gzip
 import os
+import re
 import socket
 import socketserver
 import ssl
@@ -99,8 +100,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._reply(401, {"WWW-Authenticate": 'Basic realm="acme"'})
         elif at is None:
             self._reply(404)
-        elif parts[at + 1 : at + 2] == ["tar.gz"]:
-            archive = ["git", "archive", "--format=tar.gz", "--prefix=archive/", parts[-1]]
+        elif "tar.gz" in path:  # as GitHub or GitLab spells it
+            commit = re.search("[0-9a-f]{40}", path)[0]
+            archive = ["git", "archive", "--format=tar.gz", "--prefix=archive/", commit]
             self._reply(200, {}, subprocess.check_output(archive, cwd=_folder(sources, parts[at])))
         elif at == len(parts) - 1:
             self._reply(200, {"Content-Type": "text/html"}, b"<html></html>")

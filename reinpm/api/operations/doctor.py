@@ -15,9 +15,11 @@ from reinpm.base.reporter import Reporter
 from reinpm.install.deprecations import deprecations_in
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.executable import find_pnpm, unfitness, version_of
+from reinpm.pnpm.settings import Flags
 from reinpm.registry.npm import registry_address
 from reinpm.system.config import config_path, read_config
 from reinpm.system.git import Unattended
+from reinpm.system.process import timeout
 from resolver.binding import LOCK_DRIFT
 from resolver.policy import Policy
 from scopes.catalog import Catalog, Program, ScopeContents, catalog_from
@@ -149,10 +151,13 @@ def _programs(workspace: Workspace) -> Iterator[Observation]:
 
 
 def _deprecated(cwd: str) -> Iterator[Observation]:
+    # A registry that is out of reach is only a warning, and not worth the usual wait.
+    hasty = [f"--fetch-timeout={timeout() * 100:.0f}", "--fetch-retries=0"]
     for scope in catalog_from(cwd).scopes:
         fix = "`rein outdated` and `rein update` in its scope, or uninstall it"
         try:
-            notices = deprecations_in(scope, Pnpm(cwd if scope.kind == "project" else None))
+            pnpm = Pnpm(cwd if scope.kind == "project" else None, flags=Flags(hasty))
+            notices = deprecations_in(scope, pnpm)
         except ReinError as error:
             yield Observation("deprecated", "warning", error.message, error.hint)
         except (OSError, Unreadable):  # the lines on the scope and its programs tell of that

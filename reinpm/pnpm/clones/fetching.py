@@ -13,7 +13,7 @@ from reinpm.base.errors import listed
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm.clones.cache import Cache
 from reinpm.pnpm.clones.tree import Tree
-from reinpm.pnpm.failures import NOT_IN_STORE, PnpmFailure, explain
+from reinpm.pnpm.failures import NOT_IN_STORE, SHA_256, PnpmFailure, explain
 from reinpm.pnpm.guard import Guard
 from reinpm.system.caches import size_of
 from reinpm.system.files import remove_tree
@@ -32,7 +32,7 @@ Refs = Mapping[str, str]  # the commit of `HEAD`, and of each branch and tag by 
 
 _AT_ONCE = 12
 _PROGRESS_EVERY = 0.5
-_ABBREVIATED = "[0-9a-fA-F]{4,40}"
+_ABBREVIATED = "[0-9a-fA-F]{4,64}"
 _FETCHED = "refs/fetched"
 _EVERYTHING = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FETCH = (
@@ -99,6 +99,18 @@ class Clones:
 
         return self.once(("tree", source.repository, wanted), opened)
 
+    def is_older(self, source: GitSource, commit: str, than: str) -> bool:
+        """Whether a commit was made before another, as far as the cache can tell."""
+
+        def date(commit: str) -> int | None:
+            here = f"--git-dir={self._cache.path(source.repository, commit)}"
+            text = self._git.read([here, "cat-file", "commit", commit]) or b""
+            stamp = re.search(rb"(?m)^committer .*> (\d{1,18}) ", text)
+            return int(stamp[1]) if stamp else None
+
+        first, second = date(commit), date(than)
+        return first is not None and second is not None and first < second
+
     def once(self, question: object, answer: Callable[[], T]) -> T:
         """An answer that is worked out for the first thread to ask, and kept for the command."""
         with self._asking.setdefault(question, threading.Lock()):
@@ -123,6 +135,8 @@ class Clones:
         done = self._ask(source, [*protocol, "ls-remote", "--", _remote(source), *wanted])
         if done.code != 0:
             raise _failure(source, done)
+        if re.match("[0-9a-f]{64}", done.stdout):
+            raise PnpmFailure(_failed(source), SHA_256.why, SHA_256.hint, code=SHA_256.code)
         # An annotated tag comes twice: as itself, then with `^{}` as its commit.
         return {ref: id for id, ref in re.findall(r"(?m)^([0-9a-f]{40})\t([^^\n]+)", done.stdout)}
 

@@ -8,7 +8,7 @@ another, takes an archive where the host is GitHub, and obeys the `package.json`
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
 
@@ -17,9 +17,9 @@ from reinpm.base.errors import ReinError
 from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.clones.programs import GitProgram, Wanted, locked, programs_of
 from reinpm.pnpm.clones.siblings import pinned_package
-from reinpm.pnpm.failures import PnpmFailure, Unresolved
+from reinpm.pnpm.failures import PnpmFailure
 from reinpm.system.files import write_file
-from resolver.addresses import GitSource, folder_of, git_source
+from resolver.addresses import GitSource, git_source
 from resolver.identity import identify
 from scopes.files import read_object
 from scopes.lockfile import LOCK_FILE, SECTIONS, Lock, Origin, Root, lock_in
@@ -27,7 +27,6 @@ from scopes.manifest import is_skill
 from scopes.receipt import committed_files
 
 _FOLDER = ".git-sources"
-_ARCHIVE = r"https://codeload\.github\.com/([^/]+/[^/]+)/tar\.gz/[0-9a-f]{40}"
 _FOR_PNPM = ("dependencies", "optionalDependencies", "peerDependencies", "peerDependenciesMeta")
 
 
@@ -47,6 +46,10 @@ class Steering(Protocol):
 
     def below(self, identity: str, manifest: Mapping[str, Any], key: str | None) -> list[Rebinding]:
         """Those that follow from a package from git."""
+
+
+class NeedsSteering(Exception):
+    """pnpm has met a git source that has no stand-in."""
 
 
 class _Binding(NamedTuple):
@@ -119,48 +122,24 @@ class StandIns:
             self._write(LOCK_FILE, resolved.less_overrides(self._overrides).to_bytes())
 
     def _by_pnpm(self, locked_names: list[str]) -> Lock:
-        """Only pnpm reads the packages of a registry, so it is stopped at each git source there."""
-        variables = {"GIT_ALLOW_PROTOCOL": "none"}
-        while True:
-            variables |= overriding(self._manifest, self._overrides)
-            if self._made or self._overrides:
-                self._lay_out(locked_names)
-            try:
-                self._run(variables)
-            except PnpmFailure as failure:
-                stop = failure.unresolved
-                if not (stop and git_source(stop.spec) and "GIT_ALLOW_PROTOCOL" in variables):
-                    raise
-                if not self._override(stop):
-                    del variables["GIT_ALLOW_PROTOCOL"]
-            else:
-                resolved = Lock.parse(committed_files(self._project).lock)
-                overridden = [self._override(stop) for stop in self._archived(resolved)]
-                if not any(overridden):
-                    return resolved
-
-    def _archived(self, resolved: Lock) -> Iterator[Unresolved]:
-        """Given a commit on GitHub, pnpm starts no git: it takes an archive, which lacks files."""
-        for key in resolved.closure(resolved.roots):
-            parent = resolved.less_peers(key)
-            for name, bound in resolved.bindings(key).items():
-                package = resolved.package(bound)
-                archive = re.fullmatch(_ARCHIVE, package.tarball or "")
-                if archive and bound not in self._lock and ":" not in parent:
-                    folder = folder_of(package.path or "")
-                    source = GitSource(f"github:{archive[1]}", package.commit, folder=folder)
-                    yield Unresolved(name, source.spec, parent)
-
-    def _override(self, stop: Unresolved) -> bool:
-        """Tells whether a stand-in can take that place. If not, pnpm must fetch for itself."""
-        lock, selector = self._lock, f"{stop.parent}>{stop.name}"
-        parents = (key for key in lock.closure(lock.roots) if lock.less_peers(key) == stop.parent)
-        key = next((lock.bindings(parent).get(stop.name) for parent in parents), None)
-        wanted = _wanted(git_source(stop.spec), lock, key)
-        if wanted is None or stop.parent is None or selector in self._overrides:
-            return False
-        self._stand_in_for([_Binding(stop.name, wanted, key, self._overrides, selector, _FOLDER)])
-        return True
+        """Unsteered, pnpm is stopped where a package that only it has read binds a git source."""
+        variables = overriding(self._manifest, self._overrides)
+        if not self._steering:
+            variables["GIT_ALLOW_PROTOCOL"] = "none"
+        if self._made or self._overrides:
+            self._lay_out(locked_names)
+        try:
+            self._run(variables)
+        except PnpmFailure as failure:
+            if not self._steering and git_source(failure.unresolved or ""):
+                raise NeedsSteering from None
+            raise
+        resolved = Lock.parse(committed_files(self._project).lock)
+        # Given a commit on a host that it knows, pnpm takes an archive, which lacks files.
+        new = (key for key in resolved.closure(resolved.roots) if key not in self._lock)
+        if not self._steering and any(resolved.package(key).commit for key in new):
+            raise NeedsSteering
+        return resolved
 
     def _rebind(self, rebindings: Iterable[Rebinding]) -> list[_Binding]:
         """Override these. Returns those that need a stand-in."""

@@ -22,7 +22,8 @@ def command(found: "Diff | Unreleased") -> None:
     elif found.is_empty:
         output.say(f"an update would not change `{found.name}`")
     else:
-        _print(str(Change((found.name,), found.old, found.new)), found)
+        moves = found.moves or [Change((found.name,), found.old, found.new)]
+        _print([*map(str, moves)], found)
 
 
 def _print_unreleased(found: "Unreleased") -> None:
@@ -31,12 +32,13 @@ def _print_unreleased(found: "Unreleased") -> None:
     if found.needs is None:
         output.say(one_line(f"nothing has changed since {last}"))
         return
-    _print(f"{last} → this folder", changed)
+    _print([f"{last} → this folder"], changed)
     output.say(f"\nthis needs version {found.needs}; package.json has {changed.new.version}")
 
 
-def _print(heading: str, found: Diff) -> None:
-    print(output.styled(one_line(heading), bold=True))
+def _print(headings: list[str], found: Diff) -> None:
+    for heading in headings:
+        print(output.styled(one_line(heading), bold=True))
     output.say("\ninterface:" if found.interface else "\ninterface: no change")
     rows = [("  breaking" if c.breaking else "  compatible", c.text) for c in found.interface]
     output.table(rows, wrap=True)
