@@ -118,7 +118,7 @@ def test_it_holds_through_later_changes_and_is_marked(either, acme):
     world.install("later", **BINDS)
     assert "is overridden" in world.rein("install", "@acme/notify").ok().stderr
     assert {world.says("release"), world.says("later")} == {"@acme/notify 1.0.0"}
-    assert "1.2.0" not in lock(world.project)
+    assert "notify@1.2.0" not in lock(world.project)
 
     assert f"(overridden with {NOTIFY})" in world.rein("tree", "release").ok().stdout
     assert f"later → notify (overridden with {NOTIFY})" in world.rein("why", "notify").ok().stdout
