@@ -205,7 +205,7 @@ class Binder:
         visible = self._visible(caller, name)
         if visible and _fits(copy := self.copy_of(visible), wanted):
             return self._bound(copy, name, wanted)
-        if visible:
+        if visible or not (caller.fetched or caller.program.scope):
             fix = remedies.restore(caller.program)
         else:
             fix = remedies.install(name, spec, wanted, caller.program, self.catalog)

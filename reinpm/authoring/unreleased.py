@@ -98,6 +98,7 @@ def _since_tag(program: Program, pnpm: Pnpm, scratch: str, previews: Previews) -
     if last is None or tags.tree(last).real(repository.inside(program.path)) is None:
         return None
     draft = repository.draft(scratch)
+    pnpm.guard.spare(draft.source.repository)
     previews.callback(discard, Cache().path(draft.source.repository, draft.head))
     folders = [
         TaggedFolder(tags, each.name, repository.inside(each.path), version, draft)

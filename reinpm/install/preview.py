@@ -18,14 +18,16 @@ from scopes.catalog import Program
 @contextmanager
 def preview(request: SourceRequest, pnpm: Pnpm) -> Iterator[Program]:
     """The program of a source, with its dependencies. It is `absent` if it has no entry."""
-    with _together([request], pnpm) as (program,):
-        yield program
+    with _together([request], pnpm, overridden=True) as (program,):
+        # It is judged under the overrides of the scope that it would go to.
+        scope = scope_around(pnpm.cwd)
+        yield program._replace(scope=scope) if reserves_of(scope) else program
 
 
 class Previews(ExitStack):
-    """Many of the author's own, which no policy forbids. They last until this is closed.
+    """Many of the author's own, as others get them: no policy or override touches them.
 
-    pnpm takes no longer over many than one.
+    They last until this is closed. pnpm takes no longer over many than one.
     """
 
     def __init__(self) -> None:
@@ -54,13 +56,18 @@ class Previews(ExitStack):
     def _fetch(self, requests: Sequence[SourceRequest], pnpm: Pnpm) -> None:
         for request in requests:
             pnpm.guard.spare(request.source.identity)
-        programs = self.enter_context(_together(requests, pnpm))
+        programs = self.enter_context(_together(requests, pnpm, overridden=False))
         self._programs.update(zip(requests, programs, strict=True))
 
 
 @contextmanager
-def _together(requests: Sequence[SourceRequest], pnpm: Pnpm) -> Iterator[list[Program]]:
-    with scratch_folder() as nowhere, fetched(requests, pnpm, nowhere) as programs:
+def _together(
+    requests: Sequence[SourceRequest], pnpm: Pnpm, *, overridden: bool
+) -> Iterator[list[Program]]:
+    with (
+        scratch_folder() as nowhere,
+        fetched(requests, pnpm, nowhere, overridden=overridden) as programs,
+    ):
         names = {
             program.name: request.name or name_for(request, program.manifest)
             for request, program in zip(requests, programs, strict=True)
@@ -71,7 +78,4 @@ def _together(requests: Sequence[SourceRequest], pnpm: Pnpm) -> Iterator[list[Pr
             is_local, is_commit = "@file+" in slot, "@git+" in slot
             shown = (names[route[0]], *route[1:])
             admit_package(path, shown, is_local=is_local, is_commit=is_commit)
-        # They are judged under the overrides of the scope that they would go to.
-        scope = scope_around(pnpm.cwd)
-        scope = scope if reserves_of(scope) else programs[0].scope
-        yield [program._replace(name=names[program.name], scope=scope) for program in programs]
+        yield [program._replace(name=names[program.name]) for program in programs]

@@ -41,14 +41,17 @@ class Resolved(NamedTuple):
 
 
 @contextmanager
-def fetched(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> Iterator[list[Program]]:
+def fetched(
+    requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str, *, overridden: bool = True
+) -> Iterator[list[Program]]:
     """The sources and their dependencies in a scratch scope, under the `.npmrc` of `beside`."""
     with scratch_folder() as project:
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
         names = {
             name: each.name or each.default_name for name, each in zip(specs, requests, strict=True)
         }
-        course = Course(reserves=reserves_of(scope_around(pnpm.cwd)), shown=names)
+        reserves = reserves_of(scope_around(pnpm.cwd)) if overridden else {}
+        course = Course(reserves=reserves, shown=names)
         shown = ", ".join(request.shown for request in requests)
         pnpm.reporter.progress(f"fetching {shown}")
         try:

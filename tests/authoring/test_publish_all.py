@@ -114,6 +114,25 @@ def test_only_what_is_new_goes_and_a_break_below_is_one_above(world, flows):
     assert flows.released() == ["top"]
 
 
+def test_a_policy_holds_no_release_of_the_teams_own_back(world, flows):
+    policy = f'version = 1\nallow = ["npm:{flows.scope}/*"]\nmin-release-age = "3d"\n'
+    world.write(flows.root, {"rein/policy.toml": policy})
+    for version in ("1.0.0", "1.1.0"):
+        flows.write("base", version)
+        flows.write("top", version, binds="base")
+        assert flows.released() == flows.released("--git") == ["base", "top"]
+    world.rein("diff", ".", "--git", cwd=flows.folder("top")).ok()
+
+
+def test_a_release_is_judged_without_the_projects_overrides(world, flows, registry):
+    lint = registry.publish(program(f"{flows.scope}/lint"))
+    world.rein("install", lint, cwd=flows.root).ok()
+    fork = world.repository("fork", program("lint", files=FIX))
+    world.rein("override", "lint", fork, cwd=flows.root).ok()
+    flows.write("top", calls="lint/fix", dependencies={"lint": f"npm:{lint}@^1"})
+    flows.publish("--all").refused("would fail", "fix")
+
+
 def test_a_sibling_must_be_out_as_its_folder_has_it(world, flows):
     flows.write("base")
     flows.write("top", binds="base")

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.world import World
 
 PARTS = ["targets", "fetching", "growth", "authors", "proving", "runs", "agents", "outdated"]
-PARTS += ["scopes", "skill_lists", "formatting", "policy", "bundles", "editors"]
+PARTS += ["scopes", "skill_lists", "formatting", "policy", "bundles", "editors", "releasing"]
 
 machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
 print(f"{machine}, Python {platform.python_version()}")

@@ -58,3 +58,18 @@ def test_fmt_and_fix_reach_every_program_of_a_folder(world, flows):
     assert {(flows / place / "main.rein").read_text() for place in ("a", "deep/b")} == {
         saying("Go.")
     }
+
+
+@pytest.mark.pnpm
+def test_in_a_fresh_clone_the_fix_for_all_bindings_is_one_install(world):
+    sources = {name: world.repository(name, program(name)) for name in ("lint", "notify")}
+    files = {"tell.rein": calling("notify")}
+    world.write(
+        world.project / "release",
+        program("release", calls="lint", files=files, dependencies=sources),
+    )
+    findings = world.rein("check", "./release", "--json").json["findings"]
+    fixes = [each["fix"] for each in findings if each["rule"] == "program-missing"]
+    assert fixes == [f"(cd {world.project}/release && rein install)"] * 2
+    world.rein("install", cwd=world.project / "release").ok()
+    world.rein("check", "./release").ok()
