@@ -60,9 +60,10 @@ class Guard:
         policy = self.policy_for(identity)
         return policy.of_release(identity, version) if policy else None
 
-    def too_new(self, published: str | None) -> "Denial | None":
+    def too_new(self, identity: str, published: str | None) -> "Denial | None":
         """Why a version that was published at some moment must wait."""
-        file = self.policy.most_patient if self.policy else None
+        policy = self.policy_for(identity)
+        file = policy.most_patient if policy else None
         if file is None or not Delay(file.min_age).holds("", "", published):
             return None
         from resolver.policy import Denial

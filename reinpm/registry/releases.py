@@ -56,7 +56,7 @@ class Releases:
 
     def check_age(self, version: str) -> None:
         """Refuse a version that is too new for the policy."""
-        if denial := self._pnpm.guard.too_new(self._times.get(version)):
+        if denial := self._too_new(version):
             raise Forbidden(f"npm:{self.package} {version}", denial, (), _WAIT)
 
     def _best_of(self, fitting: Sequence[str], wanted: str, current: str | None) -> Choice:
@@ -108,7 +108,7 @@ class Releases:
         """Why a choice is not the newest that fits."""
         notices = []
         if choice.waiting:
-            too_new = self._pnpm.guard.too_new(self._times.get(choice.waiting))
+            too_new = self._too_new(choice.waiting)
             setting = too_new or self._pnpm.in_force.delay.setting
             notices.append(
                 f"{self.package} {choice.waiting} waits for the release delay: {setting}"
@@ -126,7 +126,7 @@ class Releases:
     def nothing_fits(self, wanted: str, choice: Choice, failed: str) -> ReinError:
         """The error for a choice that has no version."""
         if choice.waiting:
-            if denial := self._pnpm.guard.too_new(self._times.get(choice.waiting)):
+            if denial := self._too_new(choice.waiting):
                 return Forbidden(f"npm:{self.package} {choice.waiting}", denial, (), _WAIT)
             return ReinError(
                 RELEASE_DELAYED, f"{failed}: {self.passed_over(choice)[0]}", LIFT_DELAY
@@ -145,9 +145,10 @@ class Releases:
 
     def _waits(self, version: str) -> bool:
         published, delay = self._times.get(version), self._pnpm.in_force.delay
-        return delay.holds(self.package, version, published) or bool(
-            self._pnpm.guard.too_new(published)
-        )
+        return delay.holds(self.package, version, published) or bool(self._too_new(version))
+
+    def _too_new(self, version: str) -> "Denial | None":
+        return self._pnpm.guard.too_new(f"npm:{self.package}", self._times.get(version))
 
     def _best_first(self, wanted: str) -> list[str]:
         """A tag's version, then those below it. In a range, `latest` leads, as it does in pnpm."""
