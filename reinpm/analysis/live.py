@@ -51,14 +51,15 @@ class LiveProgram(Workspace):
         return self.check([self.copy]).findings
 
     @cached_property
-    def callers(self) -> Mapping[tuple[str, str], list[ProgramFile]]:
-        """Who references each file, by its program's place and its name.
+    def editable(self) -> list[Copy]:
+        """This program, and the user's own programs that it can see."""
+        return [self.copy, *(each for each in own_programs(self) if each.place != self.copy.place)]
 
-        They are sought in this program, and in the user's own programs that it can see.
-        """
+    @cached_property
+    def callers(self) -> Mapping[tuple[str, str], list[ProgramFile]]:
+        """Who among the `editable` references each file, by its program's place and its name."""
         gate, found = self.review_gate, dict[tuple[str, str], list[ProgramFile]]()
-        others = (copy for copy in own_programs(self) if copy.place != self.copy.place)
-        for copy in (self.copy, *others):
+        for copy in self.editable:
             for caller in functions_of(gate, copy):
                 targets = (hop.target for hop in gate.walker.hops(caller))
                 for key in {(each.copy.place, each.name) for each in targets if each}:

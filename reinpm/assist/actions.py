@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from reinpm.assist import writing_out
+from reinpm.assist.other_programs import with_moves
 from reinpm.assist.source_files import SourceFile
 from reinpm.authoring.rewriting.fixes import fixes_for
 from reinpm.authoring.rewriting.fixing import fix_all
@@ -40,7 +41,8 @@ def fixes(source: SourceFile, span: Span) -> Iterator[Fix]:
     for finding in _findings_near(source, span)[:MOST_FIXED]:
         assert finding.span
         try:
-            yield from (Fix(finding, each) for each in fixes_for(program, finding))
+            for fix in fixes_for(program, finding):
+                yield Fix(finding, with_moves(fix, source.live, program.copy, is_sure=False))
         except ReinError as refusal:
             yield Fix(finding, refusal)
         writer = _WRITERS.get(finding.fault.rule)

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from posixpath import basename, dirname, join
 
 from reinpm.analysis.live import LiveProgram
-from reinpm.assist.navigation import name_at, uses_of
+from reinpm.assist.navigation import name_at
+from reinpm.assist.other_programs import VALUE_KINDS, with_moves, with_rename
 from reinpm.assist.source_files import SourceFile
 from reinpm.authoring.rewriting.imports import taken_names
+from reinpm.authoring.rewriting.long_lines import kept_short
 from reinpm.authoring.rewriting.moving import MOVE_REFUSED, move, planned_move
 from reinpm.authoring.rewriting.renaming import rename_value
-from reinpm.authoring.rewriting.rewrite import FileEdits, Rewrite
+from reinpm.authoring.rewriting.rewrite import Rewrite
 from reinpm.authoring.rewriting.source import NOT_REWRITABLE, SourceCode, is_rewritable
 from reinpm.authoring.rewriting.trial import Draft, refuse_failures
 from reinpm.base import codes
@@ -51,13 +53,14 @@ def rename(source: SourceFile, offset: int, new: str) -> Rewrite | None:
         if new == basename(name).removesuffix(STRUCT_SUFFIX):
             return None
         rewrite = move(program, name, join(dirname(name), new))
-        return _with_other_programs(rewrite, home, symbol, new, role="path")
-    elif symbol.kind in ("field", "parameter", "answer"):
-        return _with_other_programs(rename_value(program, symbol, new), home, symbol, new)
+        return with_moves(rewrite, source.live, home.file.copy, is_sure=False)
+    elif symbol.kind in VALUE_KINDS:
+        return with_rename(rename_value(program, symbol, new), home, symbol, new)
     else:
         rewrite = _respelled(program, symbol, new)
+    rewrite = kept_short(program, rewrite, wrap=False)
     refuse_failures(program, rewrite)
-    return _with_other_programs(rewrite, home, symbol, new) if home.unit is symbol.unit else rewrite
+    return with_rename(rewrite, home, symbol, new) if home.unit is symbol.unit else rewrite
 
 
 def following(live: LiveProgram, moved: Mapping[str, str]) -> Rewrite:
@@ -71,7 +74,7 @@ def following(live: LiveProgram, moved: Mapping[str, str]) -> Rewrite:
         if not is_inside(new, live.copy.place) or old.endswith(".rein") != new.endswith(".rein"):
             raise ReinError(MOVE_REFUSED, f"{basename(old)} leaves its program")
         draft = draft.after(planned_move(program, before, after))
-    whole = draft.rewrite("Update the references")
+    whole = with_moves(draft.rewrite("Update the references"), live, live.copy, is_sure=True)
     left = {
         old: new for old, new in whole.moves.items() if not any(is_inside(old, m) for m in moved)
     }
@@ -128,18 +131,3 @@ def _respellings(program: SourceCode, symbol: Symbol, new: str) -> dict[str, lis
                 raise ReinError(NOT_REWRITABLE, f"{each.unit.name}.rein already has a `{new}`")
             edits.setdefault(each.unit.name, []).append(replace(each.span, new))
     return edits
-
-
-def _with_other_programs(
-    rewrite: Rewrite, home: SourceFile, symbol: Symbol, new: str, role: str = "use"
-) -> Rewrite:
-    """The user's other programs may call this one, and name what has changed."""
-    files = dict(rewrite.files)
-    for source, occurrence in uses_of(home, symbol):
-        is_elsewhere = source.file.copy.place != home.file.copy.place
-        is_meant = occurrence.role == role and occurrence.symbol.kind != "import"
-        is_edited = is_elsewhere and is_meant and is_rewritable(source.file.copy)
-        if is_edited and (span := renamed_span(source, occurrence.span.at)):
-            earlier = files[source.path].edits if source.path in files else ()
-            files[source.path] = FileEdits(source.text, (*earlier, replace(span, new)))
-    return rewrite._replace(files=files)

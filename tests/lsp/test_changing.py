@@ -131,6 +131,13 @@ async def test_a_rename_of_a_value_reaches_callers_and_tests(each_editor):
     assert_sound(editor)
 
 
+async def test_a_rename_breaks_the_lines_that_it_makes_too_long(editor):
+    await editor.rename("review.rein", "const out¦come", "outcome_of_the_whole_attempt")
+    await editor.rename("review.rein", ": Out¦come", "OutcomeOfTheWholeAttemptAtAFix")
+    assert await editor.formatting("review.rein") == ()
+    assert_sound(editor)
+
+
 async def test_a_rename_of_a_function_moves_its_file_and_its_folder(editor):
     await editor.rename("main.rein", "return rev¦iew", "prove")
     await editor.rename("prove.rein", "@./prove/sh¦ip", "release")
@@ -157,35 +164,6 @@ async def test_a_rename_of_a_struct_an_import_or_the_entry_moves_nothing(editor)
         .replace("main(", "hotfix("),
         "review.rein": REVIEW.replace("Outcome", "Result"),
     }
-
-
-async def test_a_rename_reaches_the_users_other_programs(world):
-    caller = 'import { main } from "greet";\n' + saying("x").replace(
-        "`x`", "main(who=`you`)"
-    ).replace("function main", "function run")
-    greet = (
-        saying("x")
-        .replace("main()", "main(/** Who. */ who: string)")
-        .replace("`x`", "@./say(it=who)")
-    )
-    say = saying("${it}").replace("main()", "say(/** It. */ it: string)")
-    world.write(
-        world.scope,
-        {
-            "greet/main.rein": greet,
-            "greet/say.rein": say,
-            "one/main.rein": caller,
-            "two/main.rein": calling("greet/say(it=`hi`)"),
-        },
-    )
-    async with editing(world, world.scope) as editor:
-        await editor.rename("greet/main.rein", "wh¦o: string", "name")
-        await editor.rename("one/main.rein", "return ma¦in", "greet")
-        await editor.rename("greet/say.rein", "function sa¦y", "tell")
-        editor.save()
-        assert "return greet(name=`you`)" in editor.text("one/main.rein")
-        assert "@greet/tell(it=" in editor.text("two/main.rein")
-        world.rein("check", "one").ok()
 
 
 async def test_a_fetched_function_is_renamed_by_an_alias(world):

@@ -36,10 +36,23 @@ class Renames(NamedTuple):
         visit = re.fullmatch(_VISIT, key.rpartition(">")[2])
         return self.fields.get((visit[1], visit[3], old), old) if visit else old
 
+    def from_outside(self, name: str) -> "Renames":
+        """As they are in the runs of another program, which calls this one `@name`."""
+        at = f"@{name}/"
+        return Renames(
+            functions={at + old: at + new for old, new in self.functions.items()},
+            values={(at + function, old): new for (function, old), new in self.values.items()},
+            fields={(at + fn, answer, old): new for (fn, answer, old), new in self.fields.items()},
+            strings=self.strings,
+        )
+
+    def joined(self, other: "Renames") -> "Renames":
+        return Renames._make({**ours, **theirs} for ours, theirs in zip(self, other, strict=True))
+
 
 def with_renames(source: SourceCode, rewrite: Rewrite, renames: Renames) -> Rewrite:
     """A rewrite, with the keys that it changes and with those changed in every test file."""
-    files = dict(rewrite.files) | dict(_test_edits(source, renames))
+    files = dict(rewrite.files) | dict(edits_to_tests(source, renames))
     return rewrite._replace(files=files, is_safe=False, keys=dict(_changed(source, renames)))
 
 
@@ -53,8 +66,8 @@ def _changed(source: SourceCode, renames: Renames) -> Iterator[tuple[str, str]]:
         yield f"{function}.{answer}.{old}", f"{function}.{answer}.{new}"
 
 
-def _test_edits(source: SourceCode, renames: Renames) -> Iterator[tuple[str, FileEdits]]:
-    if not source.test_files:
+def edits_to_tests(source: SourceCode, renames: Renames) -> Iterator[tuple[str, FileEdits]]:
+    if not (source.test_files and any(renames)):
         return
     from reinpm.authoring.testing.cases import MAX_TEST_BYTES
     from reinpm.authoring.testing.renaming import rename_keys

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reinpm.authoring.rewriting.keys import Renames, with_renames
+from reinpm.authoring.rewriting.long_lines import kept_short
 from reinpm.authoring.rewriting.rewrite import Rewrite
 from reinpm.authoring.rewriting.source import NOT_REWRITABLE, SourceCode
 from reinpm.authoring.rewriting.trial import refuse_failures
@@ -17,7 +18,7 @@ from reinpm.language.units import Unit
 
 def rename_value(source: SourceCode, symbol: Symbol, new: str) -> Rewrite:
     """Raises, with the reason, if the name cannot be taken or the rename would add a failure."""
-    rewrite = planned_rename(source, symbol, new)
+    rewrite = kept_short(source, planned_rename(source, symbol, new), wrap=False)
     refuse_failures(source, rewrite)
     return rewrite
 
@@ -38,13 +39,13 @@ def planned_rename(source: SourceCode, symbol: Symbol, new: str) -> Rewrite:
     for occurrence in source.names.occurrences(symbol):
         edits.setdefault(occurrence.unit.name, []).append(replace(occurrence.span, new))
     rewrite = source.edited(f"Rename `{old}` to `{new}`", edits)
-    return with_renames(source, rewrite, _renames(source, symbol, new))
+    return with_renames(source, rewrite, renamed_keys(source, symbol, new))
 
 
 def _holders(source: SourceCode, symbol: Symbol) -> Iterator[Unit]:
     """The functions in which it is a parameter or an answer."""
     if symbol.kind != "field":
-        yield symbol.unit
+        yield from [symbol.unit] if source.owns(symbol.unit) else []
         return
     mentions = dict.fromkeys(each.unit for each in source.names.occurrences(symbol))
     yield from (unit for unit in mentions if parameters_of(unit).get(symbol.name) == symbol)
@@ -59,7 +60,8 @@ def _namespaces(source: SourceCode, symbol: Symbol) -> Iterator[set[str]]:
         yield {*parameters_of(unit), *(each.answer.name for each in awaits)}
 
 
-def _renames(source: SourceCode, symbol: Symbol, new: str) -> Renames:
+def renamed_keys(source: SourceCode, symbol: Symbol, new: str) -> Renames:
+    """Those of this program's own functions, wherever the symbol is declared."""
     old, values, inputs, fields = symbol.name, {}, {}, {}
     for unit in _holders(source, symbol):
         if old not in unit.inputs:
