@@ -1,5 +1,6 @@
 """List what a reference or an import in a file could name."""
 
+import glob
 from posixpath import relpath
 
 from reinpm.assist.source_files import SourceFile
@@ -11,10 +12,7 @@ from resolver.closure import entry_of
 def own(source: SourceFile, suffix: str = "") -> list[str]:
     """The paths from this file to the program's functions, or to its types of a suffix."""
     folder, this = source.folder, source.file.name
-    copy, parses = source.file.copy, source.live.parses
-    names = parses.names(copy)
-    if suffix == SCHEMA_SUFFIX:
-        names = [file.removesuffix(".json") for file in parses.others(copy)]
+    names = _names(source, ".json" if suffix == SCHEMA_SUFFIX else ".rein")
     names = [n for n in names if n != this and (n.endswith(suffix) if suffix else "." not in n)]
     # What lies in the folder of its own name is what a function is most likely to call.
     names.sort(key=lambda name: (not name.startswith(f"{this}/"), not name.startswith(folder)))
@@ -27,6 +25,20 @@ def own(source: SourceFile, suffix: str = "") -> list[str]:
             ways[there] = way if way.startswith(".") else f"./{way}"
         found.append(f"{ways[there]}/{leaf}")
     return found
+
+
+def _names(source: SourceFile, extension: str) -> list[str]:
+    """The paths of the program's files of one kind, less the extension."""
+    copy, parses = source.file.copy, source.live.parses
+    if copy.program.lone:
+        # Its folder may be a whole home, so only that and the folder of its name are listed.
+        patterns = (f"*{extension}", f"{glob.escape(source.file.name)}/*{extension}")
+        files = sorted(file for each in patterns for file in glob.glob(each, root_dir=copy.place))
+    elif extension == ".rein":
+        return parses.names(copy)
+    else:
+        files = parses.others(copy)
+    return [file.removesuffix(extension) for file in files]
 
 
 def programs(source: SourceFile) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
@@ -49,6 +50,15 @@ class _Protocol(LanguageServerProtocol):
     """Keeps the texts in `Documents`, in place of pygls's own copies."""
 
     _server: Session
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls leaves a request that it cannot read unanswered, and its client waiting."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:

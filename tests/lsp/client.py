@@ -257,7 +257,7 @@ class Editor:
         end = self.position(text, starts[finding["end_line"] - 1] + finding["end_column"] - 1)
         severity = {"fail": 1, "review": 2}[finding["level"]]
         message = f"{finding['message']}\nfix: {finding['fix']}"
-        return finding["path"], finding["rule"], severity, message, start, end
+        return str(Path(finding["path"]).resolve()), finding["rule"], severity, message, start, end
 
     async def _until(self, holds, state):
         # The answer to a request tells that the server has taken every edit before it.

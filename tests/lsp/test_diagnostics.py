@@ -90,6 +90,18 @@ async def test_a_missing_program_gives_its_install_command_until_it_is_installed
         ]
 
 
+async def test_a_policy_counts_from_when_it_is_written_until_it_is_deleted(world):
+    world.install("deploy")
+    folder = world.write(world.scope / "ship", {"main.rein": calling("deploy")})
+    async with editing(world, folder) as editor:
+        editor.open("main.rein")
+        for policy in ('version = 1\nallow = ["acme/*"]\n', "version = ", None):
+            world.write(world.scope, {"policy.toml": policy})
+            findings = world.rein("check", "ship", "--json").json["findings"]
+            assert bool(findings) == bool(policy)
+            await editor.agrees(findings)
+
+
 async def test_a_new_program_is_checked_before_any_of_it_is_saved(world):
     async with editing(world, world.project / "new") as editor:
         editor.open("main.rein", calling("./next"))
@@ -105,6 +117,11 @@ async def test_a_file_outside_any_program_is_checked_by_itself(world):
     async with editing(world, world.root / "loose") as editor:
         editor.open("one.rein")
         await editor.shows(("one.rein", "name-unknown", "what"))
+        world.write("loose", {"one/step.rein": "", "far/off.rein": "", "url.schema.json": {}})
+        editor.replace("one.rein", "`${what}`", "@./")
+        assert [*await editor.completions("one.rein", "@./¦")] == ["@./one/step", "@./two"]
+        editor.splice("one.rein", 0, 0, 'import { Url } from "./u";\n')
+        assert [*await editor.completions("one.rein", '"./u¦')] == ['"./url.schema"']
 
 
 async def test_files_behind_a_linked_folder_keep_the_clients_own_paths(world, hotfix):
@@ -153,6 +170,14 @@ async def test_odd_requests_get_an_empty_answer_and_the_server_goes_on(editor, w
     assert "Have the fix proved." in (await asked).contents.value
     await editor.shows()
     assert editor.client.messages == []
+
+
+async def test_a_request_that_breaks_the_protocol_is_answered_with_an_error(editor):
+    params = types.HoverParams(**editor.at("main.rein", 0))
+    object.__setattr__(params.position, "line", -1)  # past the client's own check
+    with pytest.raises(JsonRpcException, match="Invalid Params"):
+        await asyncio.wait_for(editor.ask(types.TEXT_DOCUMENT_HOVER, params), 30)
+    assert "Have the fix proved." in await editor.hover("main.rein", "return rev¦iew")
 
 
 async def test_the_server_ends_when_its_client_has_gone(world):
