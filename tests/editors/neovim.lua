@@ -54,9 +54,12 @@ shows("function-misplaced")
 
 vim.lsp.buf.format({ timeout_ms = 30000 })
 holds("if (!proved) {")
-keys("7G0fp")
-vim.lsp.buf.rename("mended")
-holds("if (!mended) {")
+-- Twice, so that the second rename finds the test's key only in a buffer that is not saved.
+for _, name in ipairs({ "interim", "mended" }) do
+  keys("7G0fcw")
+  vim.lsp.buf.rename(name)
+  holds(("if (!%s) {"):format(name))
+end
 
 keys("14G0f@")
 vim.lsp.buf.definition()
@@ -74,6 +77,7 @@ shows()
 
 -- A new program, in a folder that is not there yet.
 open(vim.fs.dirname(vim.uv.cwd()) .. "/greet/main.rein")
+assert(#vim.lsp.get_clients() == 1, "a second server would not know the unsaved texts")
 keys("i/** Greet. */<CR>export default function main(){return @./wave(to=`you`)}<Esc>")
 shows("function-missing")
 keys("0f@")

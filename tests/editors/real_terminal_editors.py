@@ -37,6 +37,9 @@ def test_a_program_is_mended_in_helix_with_a_move_into_a_new_folder(world, draft
         helix.type("]d", then_sees="ends with no")
         helix.type("14ggi  return @./sh", then_sees="@./ship")
         helix.type("\t(link=link);", "\x1b", ":format\r", "7ggfp", " r", then_sees="rename-to")
+        # Twice, so that the second rename finds the test's key only in a buffer that is not saved.
+        helix.type("\x15interim\r", then_sees="interim")
+        helix.type("7ggfi", " r", then_sees="rename-to")
         helix.type("\x15mended\r", then_sees="mended")
         helix.type(":open ship.rein\r", "2gg", " a", then_sees="Move")
         helix.type("\r")
