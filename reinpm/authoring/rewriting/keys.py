@@ -47,7 +47,13 @@ class Renames(NamedTuple):
         )
 
     def joined(self, other: "Renames") -> "Renames":
-        return Renames._make({**ours, **theirs} for ours, theirs in zip(self, other, strict=True))
+        return Renames(
+            functions={**self.functions, **other.functions},
+            values={**self.values, **other.values},
+            fields={**self.fields, **other.fields},
+            inputs={**self.inputs, **other.inputs},
+            strings={**self.strings, **other.strings},
+        )
 
 
 def with_renames(source: SourceCode, rewrite: Rewrite, renames: Renames) -> Rewrite:
