@@ -2,10 +2,11 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from reinpm.assist.open_files import OpenFiles, canonical
@@ -87,7 +88,7 @@ class Documents:
             return self.open[path].uri
         real = max((each for each in self._spellings if is_inside(path, each)), key=len, default="")
         spelled = self._spellings.get(real, "") + path.removeprefix(real)
-        return str(from_fs_path(spelled))
+        return Path(spelled).as_uri()  # pygls's own fails on a name that is not UTF-8
 
     def _learn_spelling(self, folder: str) -> None:
         """Under its real path, a file in a linked folder would open a second time."""

@@ -1,6 +1,7 @@
 """The diagnostics are the findings of `rein check`, whatever changes and however it is told."""
 
 import asyncio
+import os
 import shutil
 
 import pytest
@@ -53,6 +54,18 @@ async def test_changes_on_disk_are_noticed_with_no_word_from_the_client(editor, 
     await editor.shows(("rein.json", "manifest-invalid", ""))
     world.write(hotfix, {"rein.json": None})
     await editor.shows()
+
+
+async def test_a_file_name_that_is_not_utf_8_hides_no_diagnostic(editor, world, hotfix):
+    odd = os.fsdecode(b"caf\xe9.rein")
+    world.write(hotfix, {odd: saying("Rest.")})
+    editor.open("main.rein", MAIN.replace("${link}", "${lnk}"))
+    published = types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS
+    await asyncio.wait_for(editor.client.wait_for_notification(published), 30)
+    await editor.hover("main.rein", 0)
+    rules = {uri: [each.code for each in found] for uri, found in editor.client.diagnostics.items()}
+    assert rules[editor.uri("main.rein")] == ["name-unknown"]
+    assert "path-invalid" in rules[editor.uri(odd)]
 
 
 async def test_a_change_to_a_schema_is_noticed(editor, world, hotfix):
