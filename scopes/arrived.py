@@ -30,7 +30,7 @@ class Arrivals:
             return None
         try:
             _, entry, stamp, name, version, description = self._notes[_folder_stamp(path)]
-            is_untouched = _file_stamp(f"{path}/{entry}") == stamp
+            is_untouched = _files_stamp(path, entry, version) == stamp
         except (OSError, KeyError, TypeError, ValueError):
             return None
         return Manifest(name, version, description, entry) if is_untouched else None
@@ -46,7 +46,7 @@ class Arrivals:
         notes = {stamp: note for stamp, note in self._notes.items() if _folder_of(note) in folders}
         for folder, skill in skills.items():
             path = f"{self._project}/{folder}"
-            stamp = _file_stamp(f"{path}/{skill.entry}")
+            stamp = _files_stamp(path, skill.entry, skill.version)
             about = skill.name, skill.version, skill.description
             notes[_folder_stamp(path)] = [folder, skill.entry, stamp, *about]
         return json.dumps({"version": FORMAT_VERSION, "skills": notes}).encode()
@@ -80,6 +80,8 @@ def _folder_stamp(path: str) -> str:
     return f"{status.st_ino} {status.st_mtime_ns}"
 
 
-def _file_stamp(path: str) -> list[int]:
-    status = os.stat(path)
-    return [status.st_size, status.st_ctime_ns]
+def _files_stamp(path: str, entry: str, version: str | None) -> list[int]:
+    """It changes with any file that a note was taken from."""
+    files = [entry, "package.json"] if version else [entry]
+    statuses = [os.stat(f"{path}/{file}") for file in files]
+    return [number for status in statuses for number in (status.st_size, status.st_ctime_ns)]

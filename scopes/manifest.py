@@ -83,9 +83,26 @@ def is_flow_file(name: str) -> bool:
 def holds_flow_files(folder: str) -> bool:
     """Whether a folder is a flow's. One that has lost its entry is damaged, and no skill."""
     try:
-        return any(map(is_flow_file, os.listdir(folder)))
-    except OSError:
+        names = os.listdir(folder)
+        if any(map(is_flow_file, names)):
+            return True
+        # It is all that is left of a new flow of one file.
+        package = _document(f"{folder}/package.json") if "package.json" in names else None
+    except (OSError, Unreadable):
         return False
+    engines = (package or _NONE).get("engines")
+    return isinstance(engines, dict) and "rein" in engines
+
+
+def lost_entry(folder: str, manifest: Manifest) -> Unreadable | None:
+    """For a flow without its entry: the fault, if a `SKILL.md` could make one expect a skill."""
+    if not _is_there(f"{folder}/{SKILL_FILE}"):
+        return None
+    fix = (
+        "bring it back; to make the folder a skill, take out rein.json, the .rein files at its top"
+        " and any `engines.rein`"
+    )
+    return Unreadable(f"{folder}/{manifest.entry}", "is missing", fix)
 
 
 def place_of(key: str | None, folder: str) -> tuple[str, int, int]:

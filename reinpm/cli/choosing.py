@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from typing import Any, TypeVar
 
 import click
@@ -29,8 +30,10 @@ def choosing(call: Call[R], may_ask: bool, **more: Any) -> R:
         programs = refusal.programs
         output.progress("")
         width = max(len(each.name) for each in programs)
+        named = Counter(each.name for each in programs)
         for number, each in enumerate(programs, 1):
-            row = f"{number:4}  {each.name:{width}}  {each.kind:5}  {each.summary}"
+            about = f"({each.folder}) {each.summary}" if named[each.name] > 1 else each.summary
+            row = f"{number:4}  {each.name:{width}}  {each.kind:5}  {about}"
             click.echo(one_line(row)[: output.width_of(sys.stderr) - 1], err=True)
         picks = None
         while picks is None:

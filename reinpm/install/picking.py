@@ -15,7 +15,7 @@ from reinpm.registry.pages import settled
 from reinpm.registry.sources import SourceRequest, name_for
 from resolver.addresses import git_source
 from scopes.catalog import Program, installed_at
-from scopes.manifest import Kind
+from scopes.manifest import Kind, lost_entry
 from scopes.quoting import shell_word
 from scopes.siblings import programs_in
 
@@ -111,9 +111,15 @@ def picked(
             raise WrongUsage(
                 f"--pick is for git sources and folders, and {request.shown} is neither"
             )
-    holders = {each: request for request in requests for each in held_by(request, clones)}
+    held = {request: held_by(request, clones) for request in requests}
+    holders = {each: request for request in requests for each in held[request]}
     chosen = list(dict.fromkeys(each for word in patterns for each in _matching(word, [*holders])))
     _check_names(chosen, [holders[each] for each in chosen])
+    taken = {each.source for each in chosen}
+    for request in requests:
+        if taken.isdisjoint(each.source for each in held[request]):
+            message = f"no --pick matches a program of {request.shown}"
+            raise ReinError(PICK_UNMATCHED, message, "add one, or install that source by itself")
     return [
         holders[each].at(each.source)._replace(shown=_inside(holders[each].shown, each))
         for each in chosen
@@ -129,7 +135,9 @@ def held_by(request: SourceRequest, clones: Clones) -> list[Pickable]:
     with _on_disk(request, clones) as root:
         for program, is_inner in programs_in(root, hidden=True):
             if program.absent:
-                continue
+                if not (fault := lost_entry(program.path, program.manifest)):
+                    continue
+                program = program._replace(manifest=program.manifest._replace(fault=fault))
             folder = program.path.removeprefix(root)
             inner = request.at(_spec_of(request, folder))
             held.append(

@@ -145,7 +145,14 @@ def test_it_has_no_other_function_and_its_package_json_means_nothing(tmp_path):
     assert "function-missing" in rules(tmp_path / "b", files)
 
 
-@pytest.mark.parametrize("left", [{"rein.json": {"entry": "go"}}, {"fix.rein": saying("Fix.")}])
+@pytest.mark.parametrize(
+    "left",
+    [
+        {"rein.json": {"entry": "go"}},
+        {"fix.rein": saying("Fix.")},
+        {"package.json": {"engines": {"rein": "*"}}},
+    ],
+)
 def test_a_flow_that_lost_its_entry_is_damaged_and_keeps_its_name(tmp_path, left):
     workspace, _ = scope_with(tmp_path, skill("p", files=left))
     program = workspace.catalog.find("p")

@@ -162,3 +162,50 @@ def test_a_list_from_a_newer_rein_is_refused(world, offer):
     world.write(world.scope, {"skills.json": {"version": 2}})
     with pytest.raises(ReinError, match="of format 2"):
         offer()
+
+
+def test_a_listed_folder_is_not_reached_through_the_link_to_a_skill(world, offer):
+    (world.scope / "far").symlink_to(world.write(world.home / "far", skill("far")))
+    listed = [".agents/skills", ".agents/skills/far/more"]
+    world.write(world.scope, {"skills.json": {"version": 1, "folders": listed}})
+    with world.unchanged(world.root), pytest.raises(ReinError, match="another folder of skills"):
+        offer()
+
+
+def test_a_file_in_the_way_is_named_and_nothing_is_written(world, offer):
+    world.write(world.project, {".claude": ""})
+    with world.unchanged(), pytest.raises(ReinError, match=r"\.claude is not a folder"):
+        offer(folders=[".agents/skills", ".claude/skills"])
+
+
+@pytest.mark.parametrize("content", [None, "*.tmp\n"])
+def test_an_ignore_file_that_was_deleted_or_replaced_is_made_up_for(world, offer, content):
+    listed = [".agents/skills", ".claude/skills"]
+    world.commit(world.project)
+    offer(folders=listed)
+    world.write(world.project, {f"{folder}/.gitignore": content for folder in listed})
+    assert offer(check=True).stale
+    offer()
+    assert not offer(check=True).stale
+    assert [line for line in untracked(world) if ".gitignore" not in line] == [
+        "?? rein/skills.json"
+    ]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_line_added_among_the_ignored_names_stays(world, offer, end):
+    offer()
+    file = world.project / ".agents/skills/.gitignore"
+    file.write_text(file.read_text().replace("/pdf\n", "/pdf\n/mine\n"), newline=end)
+    shutil.rmtree(world.scope / "pdf")
+    offer()
+    assert "/pdf" not in file.read_text()
+    offer(remove=True)
+    assert file.read_text() == "/mine\n"
+
+
+def test_a_folder_is_removed_however_the_list_spells_it(world, offer):
+    world.write(world.scope, {"skills.json": {"version": 1, "folders": ["./.claude/skills/"]}})
+    offer()
+    assert offer(folders=[".claude/skills"], remove=True).folders == []
+    assert not (world.project / ".claude").exists()

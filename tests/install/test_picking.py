@@ -126,3 +126,28 @@ def test_on_a_terminal_the_user_chooses(world, typed, names):
 
     assert "3 pdf" in " ".join(shown.split())
     assert world.names() == names
+
+
+def test_a_source_that_no_pick_matches_is_not_left_out_in_silence(world):
+    sources = world.repository("many", MANY), world.repository("one", skill("one"))
+    with world.unchanged():
+        world.rein("install", *sources, "--pick", "pdf").refused("no --pick matches", sources[1])
+        assert "Which?" not in on_a_terminal(world, "install", *sources, typed="1\n")
+    world.rein("install", *sources, "--pick", "pdf", "--pick", "one").ok()
+
+
+def test_the_chooser_tells_namesakes_apart(world):
+    source = world.repository("twins", skill("a", under="x/") | skill("a", "Y.", under="y/"))
+    assert "2 a skill (./y)" in " ".join(
+        on_a_terminal(world, "install", source, typed="2\n").split()
+    )
+    assert world.says("a") == "Y."
+
+
+def test_a_flow_that_lost_its_entry_is_listed_as_damaged_and_not_passed_over(world):
+    files = skill("a", under="a/") | skill("b", under="b/", files={"fix.rein": ""})
+    source = world.repository("many", files)
+    _, damaged = world.rein("info", source, "--json").ok().json["programs"]
+    assert (damaged["kind"], damaged["description"]) == ("flow", "main.rein is missing")
+    with world.unchanged():
+        world.rein("install", source, "--pick", "*").refused("`b`", "main.rein")

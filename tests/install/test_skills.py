@@ -163,6 +163,13 @@ def test_a_list_needs_no_yaml_until_a_skill_is_edited(world):
     assert "Later." in world.rein("list", "-l").ok().stdout
 
 
+def test_a_list_shows_the_version_that_a_skill_has_now(world):
+    files = skill("pdf", files={"package.json": {"version": "1.0.0"}})
+    world.rein("install", world.repository("pdf", files)).ok()
+    world.write(world.installed("pdf"), {"package.json": {"version": "2.0.0"}})
+    assert "2.0.0" in world.rein("list", "-l").ok().stdout
+
+
 @pytest.mark.parametrize(
     ("files", "told"),
     [

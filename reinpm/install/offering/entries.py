@@ -57,14 +57,15 @@ class Entry(NamedTuple):
         return sha256(self.text.encode()).hexdigest()
 
 
-def entry_for(workspace: Workspace, program: Program, inputs: Iterable[Field], cwd: str) -> Entry:
-    """`cwd` is where a flow must be started from, if that is not just anywhere."""
-    if program.manifest.kind == "skill":
-        assert program.scope
-        # Through the program's name in its scope, which an update does not move.
-        inside = os.path.relpath(program.home, program.scope.path)
-        target = f"{os.path.realpath(program.scope.path)}/{inside}"
-        return Entry(program.name, program.name, "skill", target=target)
+def skill_entry(program: Program, real_scope: str) -> Entry:
+    """The link goes through the skill's name in its scope, which an update does not move."""
+    assert program.scope
+    inside = os.path.relpath(program.home, program.scope.path)
+    return Entry(program.name, program.name, "skill", target=f"{real_scope}/{inside}")
+
+
+def flow_entry(workspace: Workspace, program: Program, inputs: Iterable[Field], cwd: str) -> Entry:
+    """`cwd` is where the flow must be started from, if that is not just anywhere."""
     name = "-".join(re.findall("[a-z0-9]+", program.name.lower()))[:MAX_NAME].rstrip("-") or "flow"
     fields = {field.name: " ".join(field.description.split()) for field in inputs}
     flags = [f"--input '{field}=<{field}>'" for field in fields]

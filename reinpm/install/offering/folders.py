@@ -10,7 +10,7 @@ from reinpm.system.durable import remove_durably
 from reinpm.system.saving import save_text
 from scopes.files import Unreadable, is_inside, read_object
 from scopes.links import check_link
-from scopes.locations import Scope, repository_root
+from scopes.locations import Scope, repository_root, upward
 from scopes.skill import OFFERED_LIST
 
 FORMAT_VERSION = 1
@@ -51,8 +51,30 @@ def real_folder(scope: Scope, folder: str) -> str:
     return real
 
 
+def real_folders(scope: Scope, listed: Sequence[str]) -> dict[str, str]:
+    """Each place that a list means, with its first spelling. All can be written to as they are."""
+    places: dict[str, str] = {}
+    for folder in listed:
+        places.setdefault(real_folder(scope, folder), folder)
+    for real, folder in places.items():
+        if not os.path.isdir(nearest := next(filter(os.path.lexists, upward(real)))):
+            message = f"`{folder}` cannot be made: {nearest} is not a folder"
+            raise ReinError(FOLDER_OUTSIDE, message, "move that away, or give another --dir")
+        # The link to a skill could come to lie on the way to the inner one, and lead it anywhere.
+        for outer in places.keys() - {real}:
+            if is_inside(real.casefold(), outer.casefold()):
+                message = f"`{folder}` lies inside `{places[outer]}`, another folder of skills"
+                raise ReinError(FOLDER_OUTSIDE, message, "offer the programs in only one of them")
+    return places
+
+
 def listed_folders(scope: Scope) -> list[str]:
     return read_folders(_list_path(scope))
+
+
+def less(folders: Sequence[str], dropped: Sequence[str]) -> list[str]:
+    """A list without some folders, however a person has spelled them in it."""
+    return [folder for folder in folders if os.path.normpath(folder) not in dropped]
 
 
 def list_folders(scope: Scope, folders: Sequence[str]) -> None:

@@ -10,8 +10,15 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError, contained, listed
 from reinpm.base.reporter import Reporter
 from reinpm.install.offering import folders
-from reinpm.install.offering.entries import Entry, entry_for, mark_at, remove_entry, write_entry
-from reinpm.install.offering.record import Written, read_record, write_record
+from reinpm.install.offering.entries import (
+    Entry,
+    flow_entry,
+    mark_at,
+    remove_entry,
+    skill_entry,
+    write_entry,
+)
+from reinpm.install.offering.record import Written, is_ignored, read_record, write_record
 from reinpm.system.durable import flush, make_folders
 from reinpm.system.locking import folder_lock
 from scopes.catalog import Catalog, catalog_from
@@ -67,7 +74,7 @@ def withdraw(scope: Scope, only: Sequence[str], reporter: Reporter) -> Offered:
     """Take back what was offered, in all the listed folders or `only` in some."""
     with folder_lock(scope.path, reporter, "change the scope"):
         before = folders.listed_folders(scope)
-        kept = [folder for folder in before if only and folder not in only]
+        kept = folders.less(before, only) if only else []
         plan = _Plan(scope, kept, reporter, dropped=only or [*before, folders.DEFAULT_FOLDER])
         offered = plan.carry_out()
         folders.list_folders(scope, kept)
@@ -96,9 +103,9 @@ class _Plan:
         self, scope: Scope, listed: list[str], reporter: Reporter, dropped: Sequence[str] = ()
     ) -> None:
         self.scope, self.listed, self.reporter = scope, listed, reporter
-        places = {folders.real_folder(scope, folder): folder for folder in reversed(listed)}
+        places = folders.real_folders(scope, listed)
         entries, self.left_out = _entries(scope, reporter) if listed else ({}, [])
-        self.folders = [_Folder(scope, real, places[real], entries) for real in reversed(places)]
+        self.folders = [_Folder(scope, real, shown, entries) for real, shown in places.items()]
         # A teammate may have taken a folder off the list since it was written to here.
         for folder in (*dropped, *folders.read_folders(_memory(scope))):
             with suppress(ReinError):
@@ -123,6 +130,8 @@ class _Plan:
         offers = [offer for folder in self.folders for offer in folder.offers]
         settled = ("current", "added", "updated", "removed") if done else ("current",)
         stale = any(offer.state not in settled for offer in offers)
+        if not done:
+            stale |= not all(is_ignored(folder.path, folder.record) for folder in self.folders)
         return Offered(self.listed, offers, self.left_out, stale)
 
 
@@ -166,7 +175,7 @@ class _Folder:
             during[entry.name] = Written(self.owner, entry.kind, earlier + after[entry.name].marks)
         for name in self.ours.keys() - self.entries.keys():
             del after[name]  # an edited one is its editor's from now on
-        if not fresh and after == self.record:
+        if not fresh and after == self.record and is_ignored(self.path, after):
             return
         make_folders(self.path)
         # The record goes first, so that a run that is cut short leaves nothing unaccounted for.
@@ -195,7 +204,7 @@ def _entries(scope: Scope, reporter: Reporter) -> tuple[dict[str, Entry], list[s
     in_force = list(catalog_from(parent).scopes) if scope.kind == "project" else machine_scopes()
     workspace = Workspace(Catalog([scope, *(each for each in in_force if each.path != scope.path)]))
     programs = [program for program in workspace.catalog.visible() if program.scope == scope]
-    base = folders.base_of(scope)
+    base, real_scope = folders.base_of(scope), os.path.realpath(scope.path)
     cwd = os.path.relpath(parent, base) if scope.kind == "project" and parent != base else ""
     entries: dict[str, Entry] = {}
     left_out, known_as = [], dict[str, str]()
@@ -204,9 +213,13 @@ def _entries(scope: Scope, reporter: Reporter) -> tuple[dict[str, Entry], list[s
         if examination.failures or unit is None:
             left_out.append(program.name)
             continue
-        entry = entry_for(workspace, program, unit.inputs.values(), cwd)
-        # Agents know a skill by the name in its front matter, whatever its link is called.
-        seen = (program.manifest.name if entry.kind == "skill" else None) or entry.name
+        if program.manifest.kind == "skill":
+            entry = skill_entry(program, real_scope)
+            # Agents know a skill by the name in its front matter, whatever its link is called.
+            seen = program.manifest.name or entry.name
+        else:
+            entry = flow_entry(workspace, program, unit.inputs.values(), cwd)
+            seen = entry.name
         rival = entries[entry.name].program if entry.name in entries else known_as.get(seen)
         if rival:
             reporter.notice(f"`{program.name}` is not offered: agents would take it for `{rival}`")

@@ -13,7 +13,7 @@ from reinpm.system.saving import save_bytes, saved_bytes
 from scopes.files import Unreadable, read_object
 from scopes.locations import repository_root
 from scopes.manifest import is_safe_name
-from scopes.skill import OFFERED_RECORD
+from scopes.skill import OFFERED_RECORD, offered_in
 
 FORMAT_VERSION = 1
 
@@ -43,41 +43,61 @@ def read_record(folder: str) -> dict[str, Written]:
 
 
 def write_record(folder: str, record: Mapping[str, Written]) -> None:
-    path = f"{folder}/{OFFERED_RECORD}"
+    path, ignores = f"{folder}/{OFFERED_RECORD}", _ignore_files(folder, record)
     if record:
         entries = {name: record[name]._asdict() for name in sorted(record)}
         document = {"version": FORMAT_VERSION, "entries": entries}
         write_durably(path, json.dumps(document).encode() + b"\n")
     else:
         remove_durably(path)
-    _ignore(folder, [OFFERED_RECORD, *sorted(record)] if record else [])
+    for file, content in ignores.items():
+        if content:
+            make_folders(os.path.dirname(file))
+            save_bytes(file, content)
+        else:
+            remove_durably(file)
 
 
-def _ignore(folder: str, names: list[str]) -> None:
-    """Have git ignore these names. Where the user keeps a .gitignore, it stays as it is."""
-    own = f"{folder}/.gitignore"
-    is_ours = not os.path.islink(own) and _BEGIN in (saved_bytes(own) or b"")
-    if is_ours or not os.path.lexists(own):
-        _keep_block(own, "", [".gitignore", *names] if names else [])
+def is_ignored(folder: str, record: Mapping[str, Written]) -> bool:
+    """Whether git is told to ignore all that a folder's record names."""
+    return not (record and _ignore_files(folder, record))
+
+
+def _ignore_files(folder: str, record: Mapping[str, Written]) -> dict[str, bytes]:
+    """The ignore file that a record would change, with its content. A user's .gitignore stays."""
+    path, prefix, own = f"{folder}/.gitignore", "", [OFFERED_RECORD]
+    is_ours = not os.path.islink(path) and _BEGIN in (saved_bytes(path) or b"")
+    if is_ours or not os.path.lexists(path):
+        own.insert(0, ".gitignore")
     elif root := repository_root(folder):
-        git = _git_folder(root)
-        make_folders(f"{git}/info")
-        _keep_block(f"{git}/info/exclude", f"{os.path.relpath(folder, root)}/", names)
-
-
-def _keep_block(path: str, prefix: str, names: Iterable[str]) -> None:
-    """Rewrite the marked lines of an ignore file, and no others."""
-    begin = _BEGIN + os.fsencode(f" in /{prefix}\n")
+        path, prefix = f"{_git_folder(root)}/info/exclude", f"{os.path.relpath(folder, root)}/"
+    else:
+        return {}
     old = saved_bytes(path) or b""
-    before, _, rest = old.partition(begin)
-    _, end, after = rest.partition(_END)
-    patterns = (re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{prefix}{name}") for name in names)
-    lines = os.fsencode("".join(f"{pattern}\n" for pattern in patterns))
-    new = (begin + lines + _END if lines else b"") + before + (after if end else rest)
-    if not new:
-        remove_durably(path)
-    elif new != old:
-        save_bytes(path, new)
+    earlier = [*own, *offered_in(folder)]
+    new = _with_block(old, prefix, [*own, *sorted(record)] if record else [], earlier)
+    return {} if new == old else {path: new}
+
+
+def _with_block(text: bytes, prefix: str, names: Iterable[str], earlier: Iterable[str]) -> bytes:
+    """An ignore file whose marked lines are these names. A line put among them moves below."""
+
+    def lines_for(names: Iterable[str]) -> list[bytes]:
+        patterns = (re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{prefix}{name}") for name in names)
+        return [os.fsencode(f"{pattern}\n") for pattern in patterns]
+
+    begin, lines = _BEGIN + os.fsencode(f" in /{prefix}\n"), lines_for(names)
+    ours = {line.rstrip() for line in (begin, *lines, *lines_for(earlier))}
+    others, is_in_block = [], False
+    for line in text.splitlines(keepends=True):
+        is_in_block |= line.rstrip() == begin.rstrip()
+        if is_in_block and line.rstrip() == _END.rstrip():
+            is_in_block = False
+        elif not (is_in_block and line.rstrip() in ours):
+            others.append(line)
+    block = [begin, *lines, _END] if lines else []
+    # Where it is unchanged it keeps its place, since several folders may share the file.
+    return text if block and b"".join(block) in text else b"".join([*block, *others])
 
 
 def _git_folder(root: str) -> str:

@@ -64,7 +64,8 @@ def programs_of(clones: Clones, wanted: Sequence[Wanted]) -> list[GitProgram]:
 def _read(tree: Tree, root: str, folder: str) -> GitProgram:
     real = tree.real(folder)
     if real is None or real in tree.entries:
-        why, hint = "the repository has no such folder", "check what follows `#path:`"
+        why = "the repository has no such folder"
+        hint = "check what follows `#path:`; if it is installed, update the others by name"
         raise PnpmFailure(
             f"cannot fetch {tree.shown}#path:{folder}", why, hint, code=codes.FOLDER_MISSING
         )
