@@ -14,6 +14,7 @@ ENTRY = "main.rein"
 MAX_FUNCTION_LINES = 40
 MAX_LINE_LENGTH = 80
 MANIFEST_FILES = ("package.json", "rein.json")
+FLOW_MARKS = "rein.json, .rein files at its top, and `engines.rein` in package.json"
 
 Kind = Literal["flow", "skill"]
 
@@ -90,7 +91,12 @@ def holds_flow_files(folder: str) -> bool:
         package = _document(f"{folder}/package.json") if "package.json" in names else None
     except (OSError, Unreadable):
         return False
-    engines = (package or _NONE).get("engines")
+    return declares_flow(package or _NONE)
+
+
+def declares_flow(package: Mapping[str, Any]) -> bool:
+    """Whether a `package.json` asks for a version of the language, as no skill's does."""
+    engines = package.get("engines")
     return isinstance(engines, dict) and "rein" in engines
 
 
@@ -98,10 +104,7 @@ def lost_entry(folder: str, manifest: Manifest) -> Unreadable | None:
     """For a flow without its entry: the fault, if a `SKILL.md` could make one expect a skill."""
     if not _is_there(f"{folder}/{SKILL_FILE}"):
         return None
-    fix = (
-        "bring it back; to make the folder a skill, take out rein.json, the .rein files at its top"
-        " and any `engines.rein`"
-    )
+    fix = f"bring it back; to make the folder a skill, take out {FLOW_MARKS}"
     return Unreadable(f"{folder}/{manifest.entry}", "is missing", fix)
 
 

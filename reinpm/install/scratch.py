@@ -27,6 +27,7 @@ from reinpm.registry.sources import SourceRequest, local_name, name_for
 from scopes.catalog import Program, installed_at
 from scopes.locations import Scope
 from scopes.lockfile import Lock
+from scopes.manifest import FLOW_MARKS, Manifest, declares_flow
 
 _TAG = r"(?!v?\d|[xX](\.|$))\w[\w.-]*"  # such as `latest`: a word that is no range
 
@@ -100,7 +101,7 @@ def resolve(requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str) -> list[
     found |= {request: _resolved(request, known[request], pnpm.flags) for request in known}
     if not pnpm.flags.is_offline:
         on_npm = [request for request in requests if request.source.kind == "npm"]
-        chosen = side_by_side(partial(_on_npm, pnpm.within(beside)), on_npm)
+        chosen = side_by_side(partial(_on_npm, pnpm.within(beside), beside), on_npm)
         found |= zip(on_npm, chosen, strict=True)
     while waiting := [request for request in requests if request not in found]:
         # Two ranges of one package, fetched together, would be given one version.
@@ -132,7 +133,8 @@ def not_a_program(shown: str, program: Program) -> ReinError:
     return ReinError(
         codes.NOT_A_PROGRAM,
         f"{shown} is not a Rein program: it has no {program.manifest.entry}",
-        "check the source; a program is a folder with a main.rein or a SKILL.md",
+        "check the source; a program is a folder with a main.rein, or with a SKILL.md and "
+        f"none of a flow's marks: {FLOW_MARKS}",
     )
 
 
@@ -150,7 +152,7 @@ def _resolved(request: SourceRequest, program: Program, flags: Flags) -> Resolve
     return _at_version(request, name, manifest.version or "", flags)
 
 
-def _on_npm(pnpm: Pnpm, request: SourceRequest) -> Resolved:
+def _on_npm(pnpm: Pnpm, beside: str, request: SourceRequest) -> Resolved:
     failed, wanted = f"cannot fetch {request.shown}", request.source.range or "latest"
     try:
         releases = Releases(pnpm, request.source.identity.removeprefix("npm:"), wanted)
@@ -158,9 +160,15 @@ def _on_npm(pnpm: Pnpm, request: SourceRequest) -> Resolved:
         if choice.version is None:
             raise releases.nothing_fits(wanted, choice, failed)
         message = releases.deprecation(choice.version)
+        is_named = request.name or declares_flow(releases.manifest(choice.version))
     except PnpmFailure as failure:
         raise failure.restated(failed) from None
-    name = request.name or local_name(request.default_name)
+    manifest = Manifest()
+    if not is_named:  # it may be a skill, whose name only its files tell
+        exact = request._replace(spec=f"{request.source.identity}@{choice.version}")
+        with fetched([exact], pnpm, beside) as (program,):
+            manifest = program.manifest
+    name = request.name or local_name(name_for(request, manifest))
     for notice in releases.passed_over(choice):
         pnpm.reporter.notice(notice)
     if message:

@@ -24,6 +24,7 @@ from reinpm.registry.releases import Releases
 from resolver.identity import Source, identify
 from resolver.versions import ordered, satisfies
 from scopes.lockfile import LINK, Lock
+from scopes.manifest import is_skill
 from scopes.receipt import committed_files
 
 _NOT_TO_BE_HAD = (codes.SOURCE_DENIED, NOT_PUBLISHED, VERSION_MISSING)
@@ -168,6 +169,8 @@ class _Steering:
             # pnpm refuses a download that binds a repository on this machine.
             is_refused = binding.in_download and os.path.isabs(source.identity)
             return _Outcome(None if is_refused else binding.spec)
+        if source.kind == "copy" and not binding.in_download and is_skill(source.identity):
+            return _Outcome(f"file:{source.identity}" if binding.parent else None)
         manifest = self._pnpm.clones.once(
             ("manifest", source.identity),
             partial(manifest_of, source, binding.spec, self._pnpm, self._failed),

@@ -150,4 +150,6 @@ def test_a_flow_that_lost_its_entry_is_listed_as_damaged_and_not_passed_over(wor
     _, damaged = world.rein("info", source, "--json").ok().json["programs"]
     assert (damaged["kind"], damaged["description"]) == ("flow", "main.rein is missing")
     with world.unchanged():
-        world.rein("install", source, "--pick", "*").refused("`b`", "main.rein")
+        world.rein("install", source, "--pick", "*").refused(
+            "`b`", "no main.rein", "a flow's marks"
+        )

@@ -8,7 +8,7 @@ another, takes an archive where the host is GitHub, and obeys the `package.json`
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
 
@@ -23,8 +23,9 @@ from resolver.addresses import GitSource, git_source
 from resolver.identity import identify
 from scopes.files import read_object
 from scopes.lockfile import LOCK_FILE, SECTIONS, Lock, Origin, Root, lock_in
-from scopes.manifest import is_skill
+from scopes.manifest import is_skill, read_flow
 from scopes.receipt import committed_files
+from scopes.walks import reachable
 
 _FOLDER = ".git-sources"
 _FOR_PNPM = ("dependencies", "optionalDependencies", "peerDependencies", "peerDependenciesMeta")
@@ -49,7 +50,7 @@ class Steering(Protocol):
 
 
 class NeedsSteering(Exception):
-    """pnpm has met a git source that has no stand-in."""
+    """pnpm would meet a git source, or a skill's `package.json`, that has no stand-in."""
 
 
 class _Binding(NamedTuple):
@@ -99,6 +100,8 @@ class StandIns:
         With `may_skip`, pnpm is not started for git sources and skills alone, if they bind nothing.
         """
         lock, typed = self._lock, self._specs()
+        if not self._steering and _leads_to_a_skills_package(typed, self._project):
+            raise NeedsSteering
         roots, copied_skills = [], 0
         for specs in self._sections.values():
             for name, spec in specs.items():
@@ -152,6 +155,9 @@ class StandIns:
             self._overrides.setdefault(selector, spec)
             if wanted := _wanted(git_source(spec), self._lock, key):
                 from_git.append(_Binding(name, wanted, key, self._overrides, selector, _FOLDER))
+            elif stand_in := _for_copied_skill(name, spec, self._project):
+                self._made[stand_in.origin.reference] = stand_in
+                self._overrides[selector] = stand_in.local.reference
         return from_git
 
     def _below(self, stand_in: _StandIn, binding: _Binding) -> list[_Binding]:
@@ -235,13 +241,30 @@ def hollowed(lock: Lock, project: str) -> Lock:
 
 def _for_copied_skill(name: str, spec: str, project: str) -> _StandIn | None:
     """The `package.json` in a skill's folder means nothing there either."""
-    source = identify(name, spec, project) if spec.startswith("file:") else None
-    if source is None or source.kind != "copy" or not is_skill(source.identity):
+    folder = next(_copied({name: spec}, project), None)
+    if folder is None or not is_skill(folder):
         return None
-    path = os.path.relpath(source.identity, project)
+    path = os.path.relpath(folder, project)
     origin = Origin(f"file:{path}", {"directory": path, "type": "directory"})
     manifest = {"name": "skill", "version": "0.0.0"}
     return _StandIn(sha256(os.fsencode(path)).hexdigest()[:24], origin, manifest)
+
+
+def _leads_to_a_skills_package(specs: Mapping[str, str], project: str) -> bool:
+    """Whether a copied flow binds, at any depth, a copied skill that has a `package.json`."""
+
+    def bound(folder: str) -> list[str]:
+        return [] if is_skill(folder) else list(_copied(read_flow(folder).dependencies, folder))
+
+    folders = reachable(list(_copied(specs, project)), bound)
+    inner = (each for folder in folders for each in bound(folder))
+    return any(is_skill(each) and os.path.exists(f"{each}/package.json") for each in inner)
+
+
+def _copied(specs: Mapping[str, str], base: str) -> Iterator[str]:
+    """The folders that `file:` specs name."""
+    sources = (identify(name, s, base) for name, s in specs.items() if s.startswith("file:"))
+    return (source.identity for source in sources if source.kind == "copy")
 
 
 def _wanted(source: GitSource | None, lock: Lock, key: str | None) -> Wanted | None:
