@@ -418,12 +418,12 @@ class Lock:
         snapshots = {key: _BINDING.sub(binding, body) for key, body in self._snapshots.items()}
         return self._with(names if roots else self.roots, self._packages, snapshots)
 
-    def less_overridden(self) -> "Lock":
-        """Less the bindings that lead to a scope's overrides.
+    def less_overridden(self, more: Collection[str] = ()) -> "Lock":
+        """Less the bindings that lead to a scope's overrides, or to the packages in `more`.
 
         pnpm takes a lock file for forged if a registry's package binds anything on this machine.
         """
-        own = {self.target(name) for name in self.roots if is_override(name)}
+        own = {*more, *(self.target(name) for name in self.roots if is_override(name))}
 
         def stays(target: str) -> bool:
             return target not in own and not re.fullmatch(_TO_OVERRIDE, target)
