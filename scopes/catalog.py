@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from scopes.arrived import Arrivals
-from scopes.files import Unreadable, read_object
+from scopes.files import ANY_NAME, Unreadable, read_object
 from scopes.journal import View, Views
 from scopes.links import check_link
 from scopes.locations import Scope, machine_scopes, project_scopes
@@ -212,16 +212,21 @@ class Catalog:
         if start in self.scopes:
             at = list(self.scopes).index(start)
             in_force = in_force[at:] + in_force[:at]
-        return next(filter(None, (contents.find(name) for contents in in_force)), None)
+        for passed, contents in enumerate(in_force):
+            if program := contents.find(name):
+                return _rival(program, in_force[: passed + 1]) or program
+        return None
 
     def everything(self) -> Iterator[tuple[Program, Program | None]]:
         """Every program, with the one that shadows it."""
         winners: dict[str, Program] = {}
-        for contents in self.scopes.values():
+        in_force = list(self.scopes.values())
+        for passed, contents in enumerate(in_force):
             for program in contents.programs():
                 if program.spec is not None and (rival := contents.doubts.get(program.name)):
                     winners.setdefault(program.name, rival)
-                winner = winners.setdefault(program.name, program)
+                rival = _rival(program, in_force[: passed + 1])
+                winner = winners.setdefault(program.name, rival or program)
                 yield program, None if winner is program else winner
             winners = {**contents.doubts, **winners}
 
@@ -260,6 +265,14 @@ def read_whole(cwd: str, read: Callable[[Catalog], T]) -> T:
         else:
             if catalog.views.are_current():
                 return result
+
+
+def _rival(program: Program, scopes: Sequence[ScopeContents]) -> Program | None:
+    """A program that would beat one of the last of some scopes, and whose name cannot be told."""
+    for contents in scopes[:-1] if program.spec is None else scopes:
+        if nameless := contents.doubts.get(ANY_NAME):
+            return nameless._replace(name=program.name)
+    return None
 
 
 def _names_in(folder: str) -> list[str]:

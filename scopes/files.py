@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 MAX_FILE_BYTES = 1 << 20
+ANY_NAME = "*"  # what a manifest may be giving, if too little of it is left to tell
 
 # Nearly every file fits. A buffer as large as the limit would cost a memory mapping for each.
 _SMALL = 1 << 15

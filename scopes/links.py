@@ -8,6 +8,7 @@ import os
 
 from scopes.files import Unreadable, is_inside
 from scopes.locations import repository_root
+from scopes.tracked import is_untracked
 
 _MARKS_OF_A_PROGRAM = ("main.rein", "rein.json", "SKILL.md")
 
@@ -17,18 +18,33 @@ class Escapes(Unreadable):
 
 
 def check_link(path: str) -> None:
-    """Refuse a link in a repository, unless it leads to a file of that or of a program."""
+    """Refuse a repository's link, unless it leads to a file of that repository or of a program."""
     if not os.path.islink(path):
         return
     target = os.path.realpath(path)
     if not os.path.exists(target):
         raise Unreadable(path, "is a link that leads nowhere", "mend the link, or remove it")
-    if _repository_of(path) is None or is_repositorys(target, path):
+    if is_repositorys(target, path) or _is_a_programs(target, os.path.basename(path)):
         return
-    if _is_a_programs(target, os.path.basename(path)):
+    if is_users_own(path):
         return
     reason = "is a link to a file that is neither the repository's nor a program's"
     raise Escapes(path, reason, "put the file itself there, or link to a program's file")
+
+
+def is_users_own(link: str) -> bool:
+    """Whether no repository has brought a link, nor any link that it names in turn."""
+    seen = set()
+    while os.path.islink(link) and link not in seen:
+        seen.add(link)
+        folder, name = os.path.split(link)
+        folder, repository = os.path.realpath(folder), _repository_of(link)
+        # What lies in a `node_modules` was fetched, though git does not know it.
+        is_fetched = repository and "/node_modules/" in f"{folder.removeprefix(repository)}/"
+        if repository and (is_fetched or not is_untracked(f"{folder}/{name}", repository)):
+            return False
+        link = os.path.join(folder, os.readlink(link)).rstrip("/")
+    return True
 
 
 def is_repositorys(target: str, link: str) -> bool:

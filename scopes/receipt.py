@@ -119,8 +119,12 @@ def modules_of(folder: str) -> str:
 
 
 def stay_inside(paths: Collection[str]) -> bool:
-    """Whether paths, read from a project, all lie in its `node_modules`."""
-    return not _climbs(paths) and all(path.startswith("node_modules/") for path in paths)
+    """Whether paths, read from a project, all lie in its `node_modules`, and not in the receipt."""
+    joined = f"/{'/'.join(paths)}/".lower() if paths else ""
+    detours = "/../", "/./", "//", "\0", f"/{RECEIPT}/"
+    return not any(each in joined for each in detours) and all(
+        path.startswith("node_modules/") for path in paths
+    )
 
 
 def _is_sound(receipt: Receipt) -> bool:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from scopes.files import MAX_FILE_BYTES, Unreadable
+from scopes.files import ANY_NAME, MAX_FILE_BYTES, Unreadable
 from scopes.links import check_link
 
 _WORD = r"\w(?:[\w.-]*\w)?"
@@ -19,17 +19,17 @@ def names_written(path: str) -> list[str]:
     names, depth = [], 0
     for piece in re.finditer(_JSON_PIECE, text):
         depth += {"{": 1, "}": -1}.get(piece[0], 0)
-        if piece[1] and depth <= 1:
+        is_whole = piece.end(1) < len(text)
+        if piece[1] and is_whole and depth <= 1:
             names.append(piece[1])
     return names
 
 
 def names_hinted(path: str) -> list[str]:
-    """For a file that is cut short before any name: each run of the words in its folder's."""
-    if not path.endswith(".json") or ascii_in(path).rstrip().endswith("}"):
-        return []
-    words = os.path.basename(os.path.dirname(path)).split("-")
-    return ["-".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)]
+    """A file that is cut short before any name, or cannot be opened, may have been giving any."""
+    text = ascii_in(path)
+    is_whole = "{" in text and text.count("{") <= text.count("}")
+    return [] if is_whole or not path.endswith(".json") else [ANY_NAME]
 
 
 def dependencies_written(path: str) -> list[str]:

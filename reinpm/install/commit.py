@@ -18,13 +18,14 @@ from reinpm.install.linking import COMMANDS
 from reinpm.install.local_sources import keep_tarballs
 from reinpm.install.packages import fingerprints
 from reinpm.install.stage import Stage
-from reinpm.install.standing import RETIRED, leftovers
+from reinpm.install.standing import MODULES_ASIDE, RETIRED, leftovers
 from reinpm.install.workroom import make_real_folders
 from reinpm.system.access import share_like
 from reinpm.system.durable import flush, flush_all, flushable, remove_durably, write_all_durably
 from reinpm.system.files import remove_tree, write_file
-from scopes.files import Unreadable, is_inside, is_real
+from scopes.files import Unreadable, is_real
 from scopes.journal import JOURNAL, PENDING, Dropped, Journal, digest, read_journal
+from scopes.links import is_repositorys, is_users_own
 from scopes.locations import Scope, repository_root, user_scope
 from scopes.receipt import (
     COMMITTED,
@@ -68,7 +69,6 @@ def commit(stage: Stage, old: Committed, scope: Scope | None, reporter: Reporter
         _abandon(project)
         raise
     try:
-        flush(f"{project}/{PENDING}")
         keep_tarballs(stage.before, stage.after)
         _finish(project, journal, reporter)
     except (OSError, ReinError) as error:
@@ -80,8 +80,10 @@ def recover(project: str, reporter: Reporter) -> None:
     """Finish or undo a change that was cut short. Only the holder of the project's lock may."""
     found = leftovers(project)
     retired = f"{os.path.dirname(project)}/{RETIRED}"
-    if retired in found and not os.path.lexists(project):
-        os.rename(retired, project)
+    aside = f"{project}/{MODULES_ASIDE}"
+    for folder, place in ((retired, project), (aside, f"{project}/node_modules")):
+        if folder in found and is_real(folder) and not os.path.lexists(place):
+            os.rename(folder, place)
     if f"{project}/{PENDING}" in found:
         if journal := _read(project, JOURNAL):
             _finish(project, journal, reporter)
@@ -151,6 +153,7 @@ def _abandon(project: str) -> None:
 
 def _finish(project: str, journal: Journal, reporter: Reporter) -> None:
     """Each step may have been done before."""
+    flush(f"{project}/{PENDING}")  # the journal's name, before anything old goes
     touched = {os.path.dirname(path) for path in (*journal.links, *journal.cleared)}
     for path in journal.cleared:
         _remove(project, path)
@@ -161,13 +164,18 @@ def _finish(project: str, journal: Journal, reporter: Reporter) -> None:
     for folder, dropped in journal.dropped.items():
         _retire(project, folder, dropped, reporter)
     pending = {name: _pending_file(project, name) for name in {*RECEIPT_FILES, *journal.replaces}}
-    files = {_written_at(project, name): pending[name] for name in journal.still_replaces(project)}
+    names = {_written_at(project, n): n for n in journal.still_replaces(project) if pending[n]}
+    files = {path: pending[name] for path, name in names.items()}
     files |= {f"{project}/{RECEIPT}/{name}": pending[name] for name in RECEIPT_FILES}
     for path, data in _NOTICES.items():
         if not os.path.isfile(f"{project}/{path}"):
             files[f"{project}/{path}"] = data
     folders = (f"{project}/{folder}" for folder in (*touched, SLOTS))
-    write_all_durably(files, like=project, also=filter(os.path.isdir, folders))
+
+    def is_wanted(path: str) -> bool:  # an editor may have saved it while the new one was flushed
+        return path not in names or names[path] in journal.still_replaces(project)
+
+    write_all_durably(files, like=project, also=filter(os.path.isdir, folders), is_wanted=is_wanted)
     remove_durably(f"{project}/{JOURNAL}")
     remove_tree(f"{project}/{PENDING}")
 
@@ -206,13 +214,14 @@ def _remove(project: str, path: str) -> None:
 def _written_at(project: str, name: str) -> str:
     """A link is written through, unless it may be a repository's, and leads to another's file."""
     path = f"{project}/{name}"
-    if not os.path.islink(path):
+    if not (name in COMMITTED and os.path.islink(path) and os.path.isfile(path)):
         return path
-    target, repository = os.path.realpath(path), repository_root(project)
-    if repository is None or project == os.path.realpath(user_scope().npm):
+    target = os.path.realpath(path)
+    if project == os.path.realpath(user_scope().npm):
         return target
-    is_repositorys = is_inside(target, repository) and "/." not in target.removeprefix(repository)
-    return target if is_repositorys else path
+    if repository_root(project) is None:  # the archive of a repository has its links too
+        return target if target.endswith(name) else path
+    return target if is_repositorys(target, path) or is_users_own(path) else path
 
 
 def _pending_file(project: str, name: str) -> bytes:

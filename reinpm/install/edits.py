@@ -72,7 +72,7 @@ def save(folder: str, name: str, reporter: Reporter) -> None:
     stem = name.replace(" > ", "-").replace("/", "-")[:100]
     place = tempfile.mkdtemp(prefix=f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}-", dir=saved)
     try:
-        shutil.copytree(folder, place, symlinks=True, dirs_exist_ok=True, ignore=_special_files)
+        shutil.copytree(folder, place, symlinks=True, dirs_exist_ok=True, ignore=special_files)
         flush_tree(place)
     except OSError as error:
         remove_tree(place)
@@ -100,7 +100,8 @@ def refusal(endangered: Sequence[Edits]) -> ReinError:
     )
 
 
-def _special_files(folder: str, names: list[str]) -> list[str]:
+def special_files(folder: str, names: list[str]) -> list[str]:
+    """The pipes, sockets and devices among some names, which cannot be copied."""
     return [name for name in names if _is_special(f"{folder}/{name}")]
 
 

@@ -15,7 +15,7 @@ from reinpm.install.workroom import make_real_folders
 from reinpm.system.access import share_like
 from reinpm.system.files import remove_tree
 from resolver.identity import identify
-from scopes.files import is_inside
+from scopes.files import is_inside, is_real
 from scopes.lockfile import LINK, Lock
 from scopes.receipt import RECEIPT
 
@@ -83,8 +83,9 @@ def stand_ins(installed: Layout, lock: Lock, names: Iterable[str]) -> dict[str, 
 def keep_tarballs(old: Layout, new: Layout) -> None:
     """Keep a copy of each local tarball beside the receipt. A copy is checked when it is used."""
     for name in old.specs.keys() - new.specs.keys():
-        with suppress(OSError):
-            os.unlink(_kept(new.project, name))
+        if is_real(f"{new.project}/{_KEPT}"):
+            with suppress(OSError):
+                os.unlink(_kept(new.project, name))
     for name, key in new.lock.bindings(None).items():
         if "@file:" not in key or (name in old.specs and old.lock.has_same(new.lock, key)):
             continue

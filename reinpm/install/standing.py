@@ -12,6 +12,7 @@ from scopes.manifest import read_manifest
 from scopes.receipt import RECEIPT, Files, Receipt, committed_files, modules_of, read_receipt
 
 STAGE_PREFIX = "stage-"
+MODULES_ASIDE = ".rein-node_modules"  # for a moment, the folder that replaces a link
 
 # Beside `npm/`, a killed `rein` of the first release left its stage, or for a moment `npm/` itself.
 RETIRED = ".npm-retired"
@@ -66,6 +67,7 @@ def leftovers(project: str) -> list[str]:
     beside = listing(parent) if os.path.basename(project) == "npm" else []
     return [
         *filter(is_real, inside),
+        *filter(os.path.lexists, [f"{project}/{MODULES_ASIDE}"]),
         *(f"{parent}/{name}" for name in beside if name == RETIRED or name.startswith(_OLD_STAGE)),
     ]
 

@@ -16,7 +16,7 @@ from reinpm.pnpm.clones.programs import locked, programs_of
 from reinpm.pnpm.clones.siblings import pinned_package
 from reinpm.pnpm.clones.stand_ins import hollowed, overriding
 from reinpm.pnpm.driver import Pnpm
-from reinpm.pnpm.store import drop_emptied_files
+from reinpm.pnpm.store import drop_damaged_files
 from reinpm.system.files import remove_tree, write_file
 from scopes.lockfile import LOCK_FILE, Lock
 from scopes.manifest import is_safe_name, is_skill
@@ -90,10 +90,11 @@ def _by_pnpm(
     variables = overriding(settings, dropped)
     write_project(project, wanted, part.with_overrides(dropped), settings)
     pnpm.build(project, failed, variables)
-    if drop_emptied_files(project):
+    links = {key: f"{project}/node_modules/{n}" for key, n in zip(keys, part.roots, strict=False)}
+    stored = [link for key, link in links.items() if not lock.package(key).directory]
+    if drop_damaged_files(project, stored):
         remove_tree(f"{project}/node_modules")
         pnpm.build(project, failed, variables)
-    links = {key: f"{project}/node_modules/{n}" for key, n in zip(keys, part.roots, strict=False)}
     return {key: os.path.realpath(link) for key, link in links.items() if os.path.isdir(link)}
 
 

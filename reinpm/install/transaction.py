@@ -13,15 +13,16 @@ from reinpm.install.aftermath import note_skills, renew_offers
 from reinpm.install.changes import Change, changes_in
 from reinpm.install.commit import commit, recover
 from reinpm.install.inventory import detach_from_store
+from reinpm.install.linked_modules import own_modules
 from reinpm.install.plan import Plan
 from reinpm.install.stage import Stage
-from reinpm.install.target import live_folder
+from reinpm.install.target import live_folder, repository_of
 from reinpm.install.workroom import scratch_folder, stage_folder
 from reinpm.pnpm.driver import Pnpm
 from reinpm.system.locking import folder_lock
-from scopes.files import Unreadable
+from scopes.files import Unreadable, is_inside
 from scopes.journal import JOURNAL
-from scopes.links import check_link
+from scopes.links import check_link, is_users_own
 from scopes.locations import Scope
 from scopes.receipt import COMMITTED, Committed, committed_files
 
@@ -43,10 +44,7 @@ def transact(target: Target, planner: Planner, pnpm: Pnpm, cwd: str, force: bool
             plan = planner()
             if plan is None:
                 return []
-            if os.path.islink(modules := f"{project}/node_modules"):
-                behind = os.path.realpath(modules)
-                reporter.notice(f"replacing the link {modules}; {behind} stays as it is")
-            with stage_folder(project) as path:
+            with own_modules(project, reporter), stage_folder(project) as path:
                 stage = Stage(project, path, plan, pnpm.within(project), force)
                 with _in_live_terms(stage):
                     stage.build(committed)
@@ -91,6 +89,7 @@ def _locked(target: Target, reporter: Reporter, verb: str) -> Iterator[str]:
     """Hold a target, and yield the real path of its pnpm project."""
     if isinstance(target, Scope):
         folder, project = target.path, live_folder(target)
+        _check_place(target)
     else:
         folder = project = os.path.realpath(target)
     try:
@@ -110,6 +109,21 @@ def _locked(target: Target, reporter: Reporter, verb: str) -> Iterator[str]:
             f"cannot {verb} {folder}: {error.strerror or error}{where}",
             "check that it is a folder that you may write, on a disk with room",
         ) from None
+
+
+def _check_place(scope: Scope) -> None:
+    """A repository's link may not lead a change to a folder that is not the repository's."""
+    for path in (scope.path, scope.npm) if scope.kind == "project" else ():
+        if not os.path.islink(path):
+            continue
+        target, repository = os.path.realpath(path), repository_of(scope) or ""
+        is_within = is_inside(target, repository) and "/.git/" not in f"{target}/"
+        if not (is_within or is_users_own(path)):
+            raise ReinError(
+                codes.FILE_INVALID,
+                f"{path} is a committed link that leads out of the repository",
+                "remove it; a link of your own, which git does not know, is followed",
+            )
 
 
 def _read_committed(project: str) -> Committed:

@@ -13,7 +13,7 @@ from reinpm.base.reporter import SILENT, Reporter
 from reinpm.pnpm import settings
 from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.clones.stand_ins import StandIns, Steering
-from reinpm.pnpm.executable import OLDEST, find_pnpm, version_of
+from reinpm.pnpm.executable import find_pnpm, is_oldest
 from reinpm.pnpm.failures import (
     NOT_PUBLISHED,
     RELEASE_DELAYED,
@@ -81,11 +81,10 @@ class Pnpm:
                     self.reporter.notice(notice)
         return self._read[folders]
 
-    @cached_property
+    @property
     def is_oldest(self) -> bool:
         """Whether it is pnpm 10, which runs on Node.js and differs in much."""
-        version = version_of(self._executable)
-        return version is None or version.major <= OLDEST
+        return is_oldest(self._executable)
 
     def run(
         self, project: str, args: Sequence[str], failed: str, variables: Mapping[str, str] = {}
@@ -133,7 +132,8 @@ class Pnpm:
     ) -> None:
         args = ["install", *options, "--reporter=ndjson", *self.flags.passed]
         try:
-            self.run(project, args, failed, variables)
+            with self.in_force.relay(self._credentials, lambda: self.is_oldest) as proxies:
+                self.run(project, args, failed, {**variables, **settings.for_proxies(proxies)})
         except PnpmFailure as failure:
             if failure.code != codes.TIMED_OUT or failure.said:
                 raise

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from functools import cache
 from typing import TYPE_CHECKING
 
 from reinpm.base import codes
@@ -41,6 +42,15 @@ def version_of(pnpm: str) -> "Version | None":
     done = supervise([pnpm, "--version"], "/", {**os.environ, **PLAIN}, timeout())
     numbers = re.fullmatch(r"(\d+\.\d+\.\d+)\S*", done.stdout.strip())
     return Version(numbers[1]) if numbers and done.code == 0 else None
+
+
+@cache
+def is_oldest(pnpm: str) -> bool:
+    """Whether a pnpm is of the oldest major version that serves."""
+    if pnpm == pinned.location():
+        return False
+    version = version_of(pnpm)
+    return version is None or version.major <= OLDEST
 
 
 def unfitness(pnpm: str, version: "Version | None") -> str | None:

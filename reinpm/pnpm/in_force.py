@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from reinpm.base import codes
@@ -11,6 +12,7 @@ from reinpm.base.errors import ReinError
 from reinpm.pnpm import trust
 from reinpm.pnpm.delay import release_delay
 from reinpm.pnpm.npmrc import ENVIRONMENT, Settings, first, read_npmrc, read_yaml, users_settings
+from reinpm.system.git import Credential
 from scopes.files import is_inside, object_in
 from scopes.locations import machine_scopes, repository_root
 from scopes.receipt import committed_files
@@ -46,7 +48,9 @@ class InForce:
                 linked.append(kept)  # its credentials are not the repository's own
         self.users = users
         self.delay = release_delay(typed, users, repository)
-        self._secrets = trust.Secrets([typed, *users, *linked])
+        self._own = [typed, *users]
+        self._with_secrets = [*self._own, *linked]
+        self._secrets = trust.Secrets(self._with_secrets)
         is_redirected = any(
             values.get("registry") not in (None, first(users, "registry")) for _, values in admitted
         )
@@ -58,6 +62,22 @@ class InForce:
     def sets(self, key: str) -> bool:
         """Whether the user has set a key."""
         return first(self.users, key) is not None
+
+    def relay(
+        self, typed: Sequence[Credential], is_oldest: Callable[[], bool]
+    ) -> AbstractContextManager[dict[str, str]]:
+        """Settings for one run of pnpm, which keep every credential off plain HTTP."""
+        if not (self._secrets or typed):
+            return nullcontext({})
+        from reinpm.pnpm.proxies import proxies_in
+        from reinpm.pnpm.relay import relayed
+
+        in_urls = [
+            Settings("the address that you typed", {"registry": origin, "_auth": basic})
+            for origin, basic in typed
+        ]
+        secrets = trust.Secrets([*self._with_secrets, *in_urls])
+        return relayed(secrets, proxies_in(self._own), is_oldest)
 
     def check_bare_credential(self) -> None:
         """Early releases of pnpm 10 send a credential that names no host to any `registry`."""

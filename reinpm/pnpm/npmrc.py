@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -69,7 +69,7 @@ def users_settings() -> list[Settings]:
     return found + [read_npmrc(path) for path in _global_npmrc(found)]
 
 
-def first(settings: list[Settings], key: str) -> Any:
+def first(settings: Sequence[Settings], key: str) -> Any:
     """The value of a key in the first of these that sets it, or None."""
     return next((each.values[key] for each in settings if key in each.values), None)
 

@@ -1,5 +1,6 @@
 """The settings under which pnpm gives the same result for every user, and runs no one's code."""
 
+import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -38,7 +39,7 @@ _FIXED = {
     # An edit stays in its project, and goes when its copy does.
     "package-import-method": "clone-or-copy",
     "modules-cache-max-age": "0",
-    # pnpm 12 stops unpacking there. What pnpm 10 has unpacked is measured as it is laid out.
+    # pnpm 12 stops unpacking there. For pnpm 10, see `_node_variables`.
     "max-tarball-unpacked-size": str(MAX_PACKAGE_BYTES),
     # Files are where programs expect them, and the lock file is the same on every machine.
     "modules-dir": "node_modules",
@@ -81,6 +82,7 @@ _VALUED = (
     *("registry", "store-dir", "save-prefix", "https-proxy", "http-proxy", "fetch-timeout"),
     *delay.KEYS,
 )
+_PROXIES = ("http-proxy", "https-proxy", "no-proxy", "noproxy")
 _SAVING = ("save-exact", "save-prefix", "tilde")
 
 
@@ -92,9 +94,11 @@ class Flags:
         self.runs_scripts = settings.get("ignore-scripts") == "false"
         self.settings = Settings("this command's options", settings)
         ours = ("ignore-scripts", *_SAVING, *delay.KEYS, *delay.EXEMPTING)
-        self.passed = [flag for flag in typed if _setting(flag)[0] not in ours]
+        passed = {flag: _setting(flag) for flag in typed if _setting(flag)[0] not in ours}
+        # As options, they would beat the variables that lead pnpm to the relay.
+        self.passed = [flag for flag, (key, _) in passed.items() if key not in _PROXIES]
         # Only `install` takes them as options, and a look-up needs them too.
-        self.variables = {key.replace("-", "_"): value for key, value in map(_setting, self.passed)}
+        self.variables = {key.replace("-", "_"): value for key, value in passed.values()}
         self.is_offline = settings.get("offline") == "true"
         self.exact = settings.get("save-exact") == "true"
         self.prefix = "~" if "tilde" in settings else settings.get("save-prefix", "^")
@@ -133,7 +137,24 @@ def environment(flags: Flags, in_force: InForce, places: Mapping[str, str]) -> d
         "npm_config_searchlimit": str(MOST_SEARCH_RESULTS),  # pnpm 10 leaves a search to npm
         # Unset, pnpm 12 waits a day. On its command line, pnpm 10 takes "0" for an age.
         **_variables({"minimum_release_age": str(in_force.delay.minutes)}),
+        **({} if flags.runs_scripts else _node_variables()),
         **PLAIN,
+    }
+
+
+def for_proxies(chosen: Mapping[str, str]) -> dict[str, str]:
+    """Proxy settings as variables, in each spelling that the user's own may have."""
+    variables = _variables(chosen)
+    theirs = {name: name.lower().replace("-", "_") for name in os.environ}
+    return variables | {name: variables[key] for name, key in theirs.items() if key in variables}
+
+
+def _node_variables() -> dict[str, str]:
+    """Have pnpm 10 load `pnpm_10.cjs`. Install scripts would load it too."""
+    script = json.dumps(f"{os.path.dirname(__file__)}/pnpm_10.cjs", ensure_ascii=False)
+    return {
+        "NODE_OPTIONS": f"{os.environ.get('NODE_OPTIONS', '')} --require {script}".strip(),
+        "REIN_MOST_UNPACKED": str(MAX_PACKAGE_BYTES * 5 // 4),  # with room for a tar's headers
     }
 
 

@@ -1,6 +1,7 @@
 """What a repository may choose: its registries and its own credentials, but not who sees yours."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -18,7 +19,7 @@ _NETWORK = (
     r"|(//.*:)?(ca|cert|key)(file)?|(//.*:)?token-?[hH]elper"
 )
 _LOOPBACK = r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?"
-_ANY_HOST = ""
+ANY_HOST = ""  # of a credential that names none
 
 
 class Admitted(NamedTuple):
@@ -73,42 +74,56 @@ class Secrets:
         self._origins: dict[str, str] = {}  # each host, and where its credential is set
         self._schemes: set[tuple[str, str]] = set()  # how the user's own settings reach a host
         self.bare: str | None = None  # where a credential that names no host is set
-        for origin, values in users:
+        for origin, written in users:
+            values = _expanded(written)
             for key, value in values.items():
-                is_table = key == "_auth" and "//" in str(value) and "{" in str(value)
+                is_table = key == "_auth" and "//" in value and "{" in value
                 if is_table or re.fullmatch(f"{_REGISTRY}|registries", key):
-                    self._schemes.update(_addresses(str(value)))
+                    self._schemes.update(_addresses(value))
                 if is_table:  # pnpm's own form, by address
-                    self._origins |= {host: origin for _, host in _addresses(str(value))}
+                    self._origins |= {host: origin for _, host in _addresses(value)}
                 elif secret := re.fullmatch(_USERS_SECRET, key):
                     # One that names no host is for the registry beside it.
                     self.bare = self.bare if secret[1] else origin
                     address = f"https://{secret[1]}" if secret[1] else values.get("registry", "")
-                    hosts = [host for _, host in _addresses(address)] or [_ANY_HOST]
+                    hosts = [host for _, host in _addresses(address)] or [ANY_HOST]
                     self._origins |= dict.fromkeys(hosts, origin)
 
     def __bool__(self) -> bool:
         return bool(self._origins)
 
+    def guarded_hosts(self) -> list[str]:
+        """The hosts of the credentials that plain HTTP may not carry."""
+        return [host for host in self._origins if host == ANY_HOST or self._exposed_at(host)]
+
     def check(self, addresses: Iterable[str], chooser: str) -> None:
         """Refuse plain HTTP to a host of a credential, unless the user's own settings use it."""
         for scheme, host in (each for text in addresses for each in _addresses(text)):
-            if scheme != "http" or ("http", host) in self._schemes:
-                continue
-            # A credential with no port serves every port.
-            keys = [key for key in (host, re.sub(r":\d+$", "", host)) if key in self._origins]
-            if re.fullmatch(_LOOPBACK, host):
-                keys = [key for key in keys if {("https", key), ("https", host)} & self._schemes]
-            elif _ANY_HOST in self._origins:
-                keys.append(_ANY_HOST)
-            if keys:
+            if scheme == "http" and (origin := self._exposed_at(host)):
                 raise ReinError(
                     codes.SECRET_EXPOSED,
                     f"{chooser} names http://{host}, which would send your credential in"
-                    f" {self._origins[keys[0]]} over plain HTTP",
+                    f" {origin} over plain HTTP",
                     "change that address to https; or if the server has none, name it as a"
                     " registry in your own ~/.npmrc",
                 )
+
+    def _exposed_at(self, host: str) -> str | None:
+        """Where the credential is set that plain HTTP to a host would expose."""
+        if ("http", host) in self._schemes:
+            return None
+        # A credential with no port serves every port.
+        keys = [key for key in (host, re.sub(r":\d+$", "", host)) if key in self._origins]
+        if re.fullmatch(_LOOPBACK, host):
+            keys = [key for key in keys if {("https", key), ("https", host)} & self._schemes]
+        elif ANY_HOST in self._origins:
+            keys.append(ANY_HOST)
+        return self._origins[keys[0]] if keys else None
+
+
+def _expanded(values: Mapping[str, object]) -> dict[str, str]:
+    """The user's own settings may name variables, in a key as in a value."""
+    return {os.path.expandvars(key): os.path.expandvars(str(values[key])) for key in values}
 
 
 def _addresses(text: str) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ import fcntl
 import os
 import stat
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from reinpm.system.access import copy_access, share_like
@@ -20,11 +20,16 @@ def write_durably(path: str, data: bytes, mode: int = 0o666) -> None:
 
 
 def write_all_durably(
-    files: Mapping[str, bytes], mode: int = 0o666, like: str | None = None, also: Iterable[str] = ()
+    files: Mapping[str, bytes],
+    mode: int = 0o666,
+    like: str | None = None,
+    also: Iterable[str] = (),
+    is_wanted: Callable[[str], bool] = lambda _: True,
 ) -> None:
     """Replace several files, each whole, and flush them together with the folders in `also`.
 
-    A file that is new is open to those who may read the folder `like`.
+    A file that is new is open to those who may read the folder `like`. `is_wanted` has the last
+    word on each path, once all is flushed.
     """
     partials = {
         path: os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.partial")
@@ -39,7 +44,10 @@ def write_all_durably(
                 share_like(like, [partial])
         flush_all(partials.values())
         for path, partial in partials.items():
-            os.rename(partial, path)
+            if is_wanted(path):
+                os.rename(partial, path)
+            else:
+                os.unlink(partial)
     except BaseException:
         for partial in partials.values():
             remove_tree(partial)

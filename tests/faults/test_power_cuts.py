@@ -1,5 +1,6 @@
 """Cut the power in or after a change: what was reported is there, and no edit is lost."""
 
+import os
 from collections import Counter
 
 import pytest
@@ -96,6 +97,24 @@ def test_bindings_settings_and_quests_are_whole(world, drives):
 
     assert world.says("app") == "lint 1.0.0"
     assert {name.split("/")[1] for name in written[1]} >= {"rein", "quests"}
+
+
+@pytest.mark.parametrize("left", [b"/** Do", None], ids=["cut short", "a hole"])
+def test_a_half_written_file_in_pnpms_store_is_fetched_again(either, server, left):
+    either.use(server)
+    server.publish(program("npm"))
+    either.rein("install", "npm").ok()
+    whole = (either.installed("npm") / "main.rein").read_bytes()
+    for path in (either.home / ".local/share").rglob("files/*/*"):
+        if path.read_bytes() == whole:
+            status = path.stat()
+            path.write_bytes(left or whole[:9].ljust(len(whole), b"\0"))
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    clone = either.clone()
+
+    either.rein("install", cwd=clone).ok()
+
+    assert observe(clone) == {"npm": "npm 1.0.0"}
 
 
 def test_caches_that_a_cut_has_emptied_give_no_emptied_program(either, server, mounts):

@@ -6,6 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from reinpm.install.plan import Plan
+from reinpm.install.transaction import transact
+from reinpm.pnpm.driver import Pnpm
+from reinpm.system import durable
+from scopes.locations import scope_at
 from tests.faults import report, size
 from tests.faults.disks import KINDS
 from tests.faults.rounds import observe, sabotage
@@ -98,3 +103,22 @@ def test_an_edit_at_the_very_moment_of_the_commit_is_saved(world):
 
     saved = Path(result.stderr.split()[-1])
     assert (saved / "late.txt").read_text() == "last moment"
+
+
+def test_a_manifest_that_is_saved_while_its_successor_is_flushed_stays(world, monkeypatch):
+    world.install("triage")
+    manifest, flush_all = world.scope / "npm/package.json", durable.flush_all
+
+    def save_meanwhile(paths):
+        paths = list(paths)
+        if str(manifest.with_name(".package.json.partial")) in paths:
+            manifest.write_text('{"description": "mine"}')
+        flush_all(paths)
+
+    monkeypatch.setattr(durable, "flush_all", save_meanwhile)
+    plan = Plan("uninstall", "triage", {})
+    for name, value in world.env.items():
+        monkeypatch.setenv(name, value)
+    transact(scope_at("project", str(world.scope)), lambda: plan, Pnpm(None), "/", force=False)
+
+    assert manifest.read_text() == '{"description": "mine"}'

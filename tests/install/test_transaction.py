@@ -152,6 +152,7 @@ def test_a_repositorys_link_does_not_lead_a_change_into_another_scope(world):
     world.install("mine", "-g")
     link = world.write(world.scope / "npm", {}) / "package.json"
     link.symlink_to(world.user_scope / "npm/package.json")
+    world.commit(world.project)
 
     with world.unchanged(world.user_scope):
         world.install("planted")

@@ -61,12 +61,12 @@ def test_a_slow_tarball_is_not_taken_for_silence(either, server):
     either.rein("install", "triage", env={"REIN_TIMEOUT": "5"}).ok()
 
 
-def test_a_slow_list_of_versions_is_not_taken_for_silence(world, server):
-    world.use(server)
+def test_a_slow_list_of_versions_is_not_taken_for_silence(either, server):
+    either.use(server)
     server.publish(program("triage"))
-    server.faults |= {"/triage/-/": 0.0, "/triage": 2.5}
+    server.faults |= {"/triage/-/": 0.0, "/triage": 4.0}
 
-    world.rein("install", "triage", env={"REIN_TIMEOUT": "2"}).ok()
+    either.rein("install", "triage", env=IMPATIENT).ok()
 
 
 @pytest.mark.parametrize(

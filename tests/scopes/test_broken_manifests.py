@@ -23,19 +23,27 @@ def catalog(tmp_path, near):
         {**MAIN, "package.json": "{name: 'triage'}"},
         {**MAIN, "package.json": CONFLICT},
         {**MAIN, "package.json": '{"name": "triage"}'.encode("utf-16")},
-        {**MAIN, "package.json": ""},
         {**MAIN, "package.json": {"name": "triage", "version": 1}},
         {**MAIN, "package.json": {"name": "triage"}, "rein.json": "{,}"},
         {"go.rein": saying("Near."), "rein.json": {"entry": "go"}, "package.json": CONFLICT},
         {"SKILL.md": "---\nname: triage\ndescription: Use when: asked\n---\n"},
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_the_name_stays_with_the_broken_program(tmp_path, files):
     programs = catalog(tmp_path, {f"rein-triage/{name}": text for name, text in files.items()})
     assert "near/rein-triage/" in programs.find("triage").manifest.fault.path
     assert programs.find("other").warning is None
     assert [each.name for each in programs.visible() if each.scope.kind == "user"] == ["other"]
+
+
+@pytest.mark.parametrize("text", ["", "\0" * 40, '{"author": {"name": "x"}', '{"name": "tri'])
+def test_one_that_is_cut_short_before_its_name_may_have_any(tmp_path, text):
+    near = {"sort/main.rein": saying("Near."), "sort/package.json": text}
+    programs = catalog(tmp_path, {**near, "mine/main.rein": saying("Mine.")})
+    assert programs.find("triage").manifest.fault.path.endswith("sort/package.json")
+    assert (programs.find("mine").warning, programs.find("unknown")) == (None, None)
+    assert [each.name for each in programs.visible()] == ["mine", "sort"]
 
 
 def test_so_do_the_names_of_a_scope_that_is_not_yet_restored(tmp_path):

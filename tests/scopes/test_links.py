@@ -49,6 +49,7 @@ def test_nothing_of_a_private_file_is_told(world, file, target):
     if file != "x/main.rein":
         world.write(world.scope / "x", {"main.rein": saying("Go.")})
     link(world.scope / file, world.root / target)
+    world.commit(world.project)
     told = all_that_is_told(world)
     assert SECRET not in told
     assert "neither the repository's nor a program's" in told
@@ -57,6 +58,7 @@ def test_nothing_of_a_private_file_is_told(world, file, target):
 def test_nor_by_any_command(world):
     world.write(world.home, PRIVATE)
     link(world.scope / "x/main.rein", world.home / "private.txt")
+    world.commit(world.project)
     for command in (
         ["show", "x"],
         ["check", "x"],
@@ -77,6 +79,39 @@ def test_links_within_the_repository_and_the_users_own_work(world):
     link(world.scope / "c", world.write("c", skill("c", "Skill.")))
     world.write(world.home, {"dotfiles/flow.txt": saying("Dotfiles.")})
     link(world.user_scope / "d/main.rein", world.home / "dotfiles/flow.txt")
+    world.commit(world.project)
+    link(world.scope / "e/main.rein", world.home / "dotfiles/flow.txt")
     rows = world.rein("list", "--json").ok().json
     said = [row["first_step"]["instruction"] for row in rows]
-    assert said == ["Shared.", "Own.", "Skill.", "Dotfiles."]
+    assert said == ["Shared.", "Own.", "Skill.", "Dotfiles.", "Dotfiles."]
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["--index-version=4", "--split-index", "no index", "own link"],
+)
+def test_a_committed_link_never_passes_for_the_users_own(world, change):
+    world.write(world.home, PRIVATE)
+    world.write(world.scope / "x", {"a.txt": ""})
+    link(world.scope / "x/main.rein", world.home / "private.txt")
+    world.commit(world.project)
+    if change == "no index":
+        (world.project / ".git/index").unlink()
+    elif change == "own link":
+        link(world.scope / "y/main.rein", "../x/main.rein")
+    else:
+        world.git(world.project, "update-index", change)
+    assert SECRET not in all_that_is_told(world)
+
+
+def test_the_users_own_link_works_in_a_worktree_and_before_any_commit(world):
+    own = world.write(world.home, {"flow.txt": saying("Mine.")}) / "flow.txt"
+    link(world.scope / "a/main.rein", own)
+    assert world.says("a") == "Mine."
+
+    world.commit(world.project)
+    world.git(world.project, "worktree", "add", world.root / "tree")
+    link(world.root / "tree/rein/b/main.rein", own)
+
+    assert world.says("b", cwd="tree") == "Mine."
+    world.rein("step", "a", cwd="tree").refused("is a link to a file")

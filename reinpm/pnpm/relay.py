@@ -1,0 +1,93 @@
+"""Keep the user's credentials off plain HTTP, whatever address a package or a registry names.
+
+pnpm sends a host's credential by any scheme, and asks for an address as soon as it meets one. So
+while there is a credential to keep, pnpm's proxy for plain HTTP is a relay in this process.
+"""
+
+import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from threading import Thread
+
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
+from reinpm.pnpm.proxies import Proxies
+from reinpm.pnpm.trust import Secrets
+
+_NO_HOST = "none.invalid"  # pnpm takes an empty list for one that is not set
+
+
+@contextmanager
+def relayed(
+    secrets: Secrets, proxies: Proxies, is_oldest: Callable[[], bool]
+) -> Iterator[dict[str, str]]:
+    """The settings that lead pnpm to a relay. What the relay refuses is raised at the end."""
+    if not (hosts := secrets.guarded_hosts()):
+        yield {}
+        return
+    password = os.urandom(16).hex()  # or another user could borrow this one's proxy
+    refusals: list[ReinError] = []
+
+    def admits(address: str) -> bool:
+        try:
+            secrets.check([address], "a package or its registry")
+        except ReinError as refusal:
+            refusals.append(refusal)
+            return False
+        return True
+
+    def serve(client: socket.socket) -> None:
+        from reinpm.pnpm.forwarding import forward
+
+        with client, suppress(OSError):
+            forward(client, f"rein:{password}", admits, proxies)
+
+    with _listening(serve) as port:
+        relay = f"http://rein:{password}@127.0.0.1:{port}"
+        try:
+            yield _settings(relay, hosts, proxies, is_oldest())
+        except ReinError:
+            if not refusals:
+                raise
+    if refusals:
+        raise refusals[0]
+
+
+def _settings(relay: str, hosts: list[str], proxies: Proxies, is_oldest: bool) -> dict[str, str]:
+    direct = proxies.direct_but_for(hosts)
+    settings = dict.fromkeys(("no_proxy", "noproxy"), ",".join(direct) or _NO_HOST)
+    settings["http_proxy"] = relay
+    is_socks = (proxies.https or "").startswith("socks")
+    if is_oldest and is_socks:
+        raise ReinError(
+            codes.SECRET_EXPOSED,
+            "behind a SOCKS proxy, pnpm 10 could send your credential over plain HTTP",
+            "use the pinned pnpm, with `rein config unset pnpm`; or use an HTTP proxy",
+        )
+    # pnpm 10 has one proxy for both schemes, and every pnpm one list of hosts that go direct.
+    if is_oldest or (proxies.https and not is_socks and direct != proxies.direct):
+        settings["https_proxy"] = relay
+    return settings
+
+
+@contextmanager
+def _listening(serve: Callable[[socket.socket], None]) -> Iterator[int]:
+    """Serve each connection to a port on loopback in a thread of its own."""
+    is_open = True
+
+    def accept() -> None:
+        with listener, suppress(OSError):
+            while is_open:
+                client, _ = listener.accept()
+                Thread(target=serve, args=[client], daemon=True).start()
+
+    listener = socket.create_server(("127.0.0.1", 0), backlog=512)
+    address = listener.getsockname()
+    Thread(target=accept, daemon=True).start()
+    try:
+        yield address[1]
+    finally:
+        is_open = False
+        with socket.socket() as waker:  # closing a socket does not end another thread's `accept`
+            waker.connect_ex(address)
