@@ -176,6 +176,7 @@ def test_a_foreign_scope_above_the_repository_is_skipped(world):
 
     assert world.says("triage") == "triage 1.0.0"
     assert f"skipped {planted}" in world.rein("list").stderr
+    assert f"{planted} is skipped: it belongs to another user" in world.rein("doctor").stdout
 
 
 @pytest.mark.parametrize("place", ["home", "project", "project/rein/npm"])

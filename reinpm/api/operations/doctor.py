@@ -89,7 +89,8 @@ def _scopes(catalog: Catalog, cwd: str) -> Iterator[Observation]:
     for contents in catalog.scopes.values():
         yield from _scope(contents)
     yield from _overrides(catalog)
-    for path in project_scopes(cwd)[1]:
+    _, skipped = project_scopes(cwd)
+    for path in skipped:
         message = f"{path} is skipped: it belongs to another user"
         yield Observation("scope", "warning", message, "if you trust it, make yourself its owner")
 
