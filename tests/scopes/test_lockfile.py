@@ -129,7 +129,7 @@ def test_a_move_reaches_every_local_path_and_can_be_undone():
 
 
 def test_a_package_that_is_dropped_leaves_no_binding_to_it():
-    less = LOCK.without(["lint@1.0.0"])
+    less = LOCK.less_overridden(["lint@1.0.0"]).only(LOCK.roots.keys() - {"lint"})
 
     assert data(less)["snapshots"][f"notes@{NOTES}"] == {}
     assert "lint" not in less.roots

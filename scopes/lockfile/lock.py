@@ -1,18 +1,29 @@
-"""The structure of `pnpm-lock.yaml`: read it, take parts of it, join them, and write it again.
-
-pnpm writes one sorted entry for each package. Entries are kept as text and read when asked for,
-since a YAML parser takes longer over a large scope than all the rest of an install.
-"""
+"""A whole lock file: read it, take parts of it, join them, and write it again."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from scopes.lockfile.entries import (
+    BINDING,
+    RESOLUTION,
+    SECTIONS,
+    Origin,
+    Root,
+    bodies_in,
+    entry_text,
+    field_of,
+    origin_text,
+    peers_of,
+    resolution_of,
+    root_text,
+    roots_in,
+)
+from scopes.lockfile.scalars import flow, in_pnpms_layout, quoted, unquoted
 from scopes.overrides import PREFIX, is_override
 from scopes.walks import backward, reachable
 
 LOCK_FILE = "pnpm-lock.yaml"
-SECTIONS = ("dependencies", "devDependencies", "optionalDependencies")
 LINK = "link:"
 
 _HEADER = """\
@@ -22,27 +33,10 @@ settings:
   autoInstallPeers: false
   excludeLinksFromLockfile: false
 """
-_ROOT = re.compile(r"\n {6}(\S.*):\n {8}specifier: (.*)\n {8}version: (.*)")
-_BINDING = re.compile(r"(?m)^ {6}('.*?'|[^\s'-].*?): (.+)")
-_PEERS = re.compile(r"\n {4}peerDependencies:((?:\n {6}.*)+)")
-_RESOLUTION = re.compile(r"\n {4}resolution: \{(.*)\}")
 _ORIGIN = re.compile(r"\n {4}(?:resolution|version): .*")
 _INTEGRITY = re.compile(r"integrity: [^,}]*")
-_FLOW_FIELD = re.compile(r"(\w+): ('(?:[^']|'')*'|[^,]*)")
 _CONFLICT = re.compile(r"(?ms)^<{7}.*?\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7}.*?(?:\n|\Z)")
-_NOT_PLAIN = re.compile(
-    r"""[\s?:,\[\]{}#&*!|=>'"%@`-]|(?:[+.]?\d[\d_]*\.?\d*(?:e\d+)?|true|false|null|~|)\Z"""
-)
 _TO_OVERRIDE = rf"{LINK}(.*/)?{PREFIX}[\w-]+"
-_LONGEST_KEY = 1024  # YAML writes a longer one as `? key`
-
-
-class Root(NamedTuple):
-    """A name of the project's own `package.json`."""
-
-    section: str
-    specifier: str
-    reference: str  # a version, a key, or `link:` and a path
 
 
 class Package(NamedTuple):
@@ -65,14 +59,6 @@ class Package(NamedTuple):
         if self.tarball and self.tarball.startswith("file:"):
             return self.tarball.removeprefix("file:")
         return self.directory
-
-
-class Origin(NamedTuple):
-    """Where a package comes from."""
-
-    reference: str  # its key, less its name and peers
-    resolution: Mapping[str, str]
-    version: str | None = None  # None where the lock file gives none beside the resolution
 
 
 class Lock:
@@ -101,15 +87,15 @@ class Lock:
             raise ValueError("a lock file in conflict")
         before, divider, document = text.rpartition("\n---\n")
         if "\nimporters:\n\n  .:" not in document:
-            document = _in_pnpms_layout(document)
+            document = in_pnpms_layout(document)
         header, *parts = re.split(r"\n(importers|packages|snapshots|time):(?=\n)", document)
         bodies = dict(zip(parts[::2], parts[1::2], strict=True))
         if "importers" not in bodies or not re.search(r"(?m)^lockfileVersion: '?9", header):
             raise ValueError("not a lock file of pnpm 9 or later")
         return cls(
-            _roots(_entries(bodies["importers"]).get(".", "")),
-            _entries(bodies.get("packages", "")),
-            _entries(bodies.get("snapshots", "")),
+            roots_in(bodies_in(bodies["importers"]).get(".", "")),
+            bodies_in(bodies.get("packages", "")),
+            bodies_in(bodies.get("snapshots", "")),
             header,
             before + divider,
         )
@@ -117,7 +103,7 @@ class Lock:
     @classmethod
     def of_leaves(cls, roots: Mapping[str, Root], origins: Mapping[str, Origin]) -> "Lock":
         """A lock file of packages, by their keys, that bind nothing."""
-        packages = {key: _origin_text(origin) for key, origin in origins.items()}
+        packages = {key: origin_text(origin) for key, origin in origins.items()}
         return cls(roots, packages, dict.fromkeys(packages, " {}"))
 
     @classmethod
@@ -138,12 +124,12 @@ class Lock:
             names = sorted(name for name, root in self.roots.items() if root.section == section)
             if names:
                 project.append(f"\n    {section}:")
-                project += (_root_text(name, self.roots[name]) for name in names)
+                project += (root_text(name, self.roots[name]) for name in names)
         parts = [self._preamble, self.header, "\nimporters:\n\n  .:", *(project or [" {}"]), "\n"]
-        for title, entries in (("packages", self._packages), ("snapshots", self._snapshots)):
-            if entries:
+        for title, bodies in (("packages", self._packages), ("snapshots", self._snapshots)):
+            if bodies:
                 parts.append(f"\n{title}:\n")
-                parts += (_entry_text(key, entries[key]) for key in sorted(entries))
+                parts += (entry_text(key, bodies[key]) for key in sorted(bodies))
         return "".join(parts).encode()
 
     # Reading
@@ -216,15 +202,15 @@ class Lock:
     def package(self, key: str) -> Package:
         base = self.less_peers(key)
         body = self._packages.get(base, "")
-        resolution = _resolution(body)
+        resolution = resolution_of(body)
         split = base.find("@", 1)
         name, reference = base[:split], base[split + 1 :]
         archived = re.search(r"[/=]([0-9a-f]{40})(?![0-9a-f])", resolution.get("tarball", ""))
         return Package(
             name=name,
-            version=_field(body, "version") or (None if ":" in reference else reference),
-            peers=_peers(body),
-            deprecated=_field(body, "deprecated"),
+            version=field_of(body, "version") or (None if ":" in reference else reference),
+            peers=peers_of(body),
+            deprecated=field_of(body, "deprecated"),
             integrity=resolution.get("integrity"),
             tarball=resolution.get("tarball"),
             directory=resolution.get("directory"),
@@ -236,7 +222,7 @@ class Lock:
     def origin(self, key: str) -> Origin:
         base = self.less_peers(key)
         body = self._packages[base]
-        return Origin(base[base.find("@", 1) + 1 :], _resolution(body), _field(body, "version"))
+        return Origin(base[base.find("@", 1) + 1 :], resolution_of(body), field_of(body, "version"))
 
     def less_peers(self, key: str) -> str:
         """The part of a key that names the package. A path in it may hold brackets too."""
@@ -252,7 +238,7 @@ class Lock:
         base = self.less_peers(key)
         body = self._packages.get(base, "")
         if "type: directory" in body:  # no hash pins a folder, but its manifest shows in the entry
-            return base, body + " ".join(sorted(self._references(key).keys() - _peers(body)))
+            return base, body + " ".join(sorted(self._references(key).keys() - peers_of(body)))
         # Only some versions of pnpm hash the archive of a commit.
         hashed = None if "/tar.gz/" in base else _INTEGRITY.search(body)
         return base, hashed[0] if hashed else ""
@@ -271,11 +257,13 @@ class Lock:
 
     def peers_wanted(self, keys: Iterable[str]) -> set[str]:
         """The names that some packages have as peers."""
-        return {name for key in keys for name in _peers(self._packages[self.less_peers(key)])}
+        return {name for key in keys for name in peers_of(self._packages[self.less_peers(key)])}
 
     def wanting(self, peers: Collection[str]) -> list[str]:
         """The keys of the packages that have one of some names as a peer."""
-        bases = {key for key, body in self._packages.items() if not _peers(body).isdisjoint(peers)}
+        bases = {
+            key for key, body in self._packages.items() if not peers_of(body).isdisjoint(peers)
+        }
         return [key for key in self._snapshots if self.less_peers(key) in bases] if bases else []
 
     def incomplete(self) -> set[str]:
@@ -314,7 +302,7 @@ class Lock:
         """
 
         def own_needs(key: str) -> list[str]:
-            peers = _peers(self._packages.get(self.less_peers(key), ""))
+            peers = peers_of(self._packages.get(self.less_peers(key), ""))
             return [bound for name, bound in self.bindings(key).items() if name not in peers]
 
         def own_closure(names: Iterable[str]) -> list[str]:
@@ -330,11 +318,6 @@ class Lock:
         return Lock(
             roots, packages, {**part._snapshots, **dict.fromkeys(others, " {}")}, self.header
         )
-
-    def without(self, keys: Collection[str]) -> "Lock":
-        """Less some packages and the bindings to them, so that pnpm resolves those anew."""
-        roots = {name: root for name, root in self.roots.items() if self.key_of(name) not in keys}
-        return self._keeping(roots, [key for key in self._snapshots if key not in keys])
 
     def joined(self, resolved: "Lock", rebinds: bool = False) -> "Lock":
         """With the names of another. A package of both keeps its bindings, unless it `rebinds`."""
@@ -398,7 +381,7 @@ class Lock:
         packages = dict(self._packages)
         for key, body in packages.items():
             if origin := origins.get(key[key.find("@", 1) + 1 :]):
-                packages[key] = _origin_text(origin) + _ORIGIN.sub("", body)
+                packages[key] = origin_text(origin) + _ORIGIN.sub("", body)
         lock = self._with(self.roots, packages, self._snapshots)
         return lock._rewritten(in_reference, lambda field, value: value)
 
@@ -410,12 +393,12 @@ class Lock:
             return reference if target is None else target.removeprefix(f"{name}@")
 
         def binding(line: re.Match[str]) -> str:
-            return f"      {line[1]}: {_quoted(led(_unquoted(line[1]), _unquoted(line[2])))}"
+            return f"      {line[1]}: {quoted(led(unquoted(line[1]), unquoted(line[2])))}"
 
         names = {
             n: root._replace(reference=led(n, root.reference)) for n, root in self.roots.items()
         }
-        snapshots = {key: _BINDING.sub(binding, body) for key, body in self._snapshots.items()}
+        snapshots = {key: BINDING.sub(binding, body) for key, body in self._snapshots.items()}
         return self._with(names if roots else self.roots, self._packages, snapshots)
 
     def less_overridden(self, more: Collection[str] = ()) -> "Lock":
@@ -437,7 +420,7 @@ class Lock:
 
     def with_overrides(self, overrides: Mapping[str, str]) -> "Lock":
         """With the record of some, in one that has none."""
-        lines = "".join(f"  {_quoted(key)}: {_quoted(spec)}\n" for key, spec in overrides.items())
+        lines = "".join(f"  {quoted(key)}: {quoted(spec)}\n" for key, spec in overrides.items())
         header = f"{self.header}\noverrides:\n{lines}" if lines else self.header
         return Lock(self.roots, self._packages, self._snapshots, header, self._preamble)
 
@@ -448,7 +431,7 @@ class Lock:
     def less_overrides(self, selectors: Collection[str]) -> "Lock":
         """Less the record of some overrides."""
         lines = self.header.split("\n")
-        starts = tuple(f"  {_quoted(selector)}: " for selector in selectors)
+        starts = tuple(f"  {quoted(selector)}: " for selector in selectors)
         header = "\n".join(line for line in lines if not line.startswith(starts))
         header = re.sub(r"\noverrides:\n(?! )", "", header)
         return Lock(self.roots, self._packages, self._snapshots, header, self._preamble)
@@ -466,7 +449,7 @@ class Lock:
         body = self._snapshots.get(key, " {}")
         if body == " {}":
             return {}
-        return {_unquoted(name): _unquoted(to) for name, to in _BINDING.findall(body)}
+        return {unquoted(name): unquoted(to) for name, to in BINDING.findall(body)}
 
     def _needs(self, key: str) -> Iterable[str]:
         return () if self._snapshots.get(key) == " {}" else self.bindings(key).values()
@@ -491,22 +474,22 @@ class Lock:
 
     def _binding_only(self, snapshot: str, stays: Callable[[str], bool]) -> str:
         def binding(line: re.Match[str]) -> str:
-            return line[0] if stays(self._target(_unquoted(line[1]), _unquoted(line[2]))) else ""
+            return line[0] if stays(self._target(unquoted(line[1]), unquoted(line[2]))) else ""
 
-        body = re.sub(r"\n(?=\n|\Z)", "", _BINDING.sub(binding, snapshot))
+        body = re.sub(r"\n(?=\n|\Z)", "", BINDING.sub(binding, snapshot))
         return re.sub(r"\n {4}\w+:(?!\n {6}| )", "", body) or " {}"
 
     def _rewritten(
         self, in_reference: Callable[[str], str], in_resolution: Callable[[str, str], str]
     ) -> "Lock":
         def binding(line: re.Match[str]) -> str:
-            return f"      {line[1]}: {_quoted(in_reference(_unquoted(line[2])))}"
+            return f"      {line[1]}: {quoted(in_reference(unquoted(line[2])))}"
 
         def package(body: str) -> str:
-            fields = {name: in_resolution(name, old) for name, old in _resolution(body).items()}
-            if fields == _resolution(body):
+            fields = {name: in_resolution(name, old) for name, old in resolution_of(body).items()}
+            if fields == resolution_of(body):
                 return body
-            return _RESOLUTION.sub(lambda _: f"\n    resolution: {_flow(fields)}", body)
+            return RESOLUTION.sub(lambda _: f"\n    resolution: {flow(fields)}", body)
 
         return self._with(
             {n: r._replace(reference=in_reference(r.reference)) for n, r in self.roots.items()},
@@ -514,7 +497,7 @@ class Lock:
                 in_reference(key): package(body) if ":" in key else body
                 for key, body in self._packages.items()
             },
-            {in_reference(key): _BINDING.sub(binding, s) for key, s in self._snapshots.items()},
+            {in_reference(key): BINDING.sub(binding, s) for key, s in self._snapshots.items()},
         )
 
 
@@ -531,126 +514,8 @@ def lock_in(data: bytes) -> Lock:
         return Lock()
 
 
-def _entries(section: str) -> dict[str, str]:
-    """The text after the colon of each key."""
-    entries = {}
-    for entry in re.split(r"\n+  (?=[^ :\n])", section.rstrip("\n"))[1:]:
-        head, newline, rest = entry.partition("\n")
-        if head.endswith(":"):
-            key, body = head[:-1], newline + rest
-        elif head.endswith(": {}"):
-            key, body = head[:-4], " {}"
-        elif head.startswith("? ") and rest.startswith("  : "):
-            key, body = head[2:], " {}" if rest == "  : {}" else f"\n    {rest[4:]}"
-        else:
-            raise ValueError("not a lock file of pnpm")
-        entries[_unquoted(key)] = body
-    return entries
-
-
-def _entry_text(key: str, body: str) -> str:
-    key = _quoted(key)
-    if len(key) > _LONGEST_KEY:
-        return f"\n  ? {key}\n  : {body.lstrip()}\n"
-    return f"\n  {key}:{body}\n"
-
-
-def _roots(project: str) -> dict[str, Root]:
-    _, *parts = re.split(r"\n {4}(\w+):(?=\n)", project)
-    return {
-        _unquoted(name): Root(section, _unquoted(specifier), _unquoted(reference))
-        for section, body in zip(parts[::2], parts[1::2], strict=True)
-        if section in SECTIONS
-        for name, specifier, reference in _ROOT.findall(body)
-    }
-
-
-def _root_text(name: str, root: Root) -> str:
-    return (
-        f"\n      {_quoted(name)}:"
-        f"\n        specifier: {_quoted(root.specifier)}"
-        f"\n        version: {_quoted(root.reference)}"
-    )
-
-
-def _origin_text(origin: Origin) -> str:
-    version = f"\n    version: {_quoted(origin.version)}" if origin.version else ""
-    return f"\n    resolution: {_flow(origin.resolution)}{version}"
-
-
-def _resolution(body: str) -> dict[str, str]:
-    found = _RESOLUTION.search(body)
-    fields = _FLOW_FIELD.findall(found[1]) if found else []
-    return {name: _unquoted(value) for name, value in fields}
-
-
-def _peers(body: str) -> frozenset[str]:
-    found = _PEERS.search(body) if "peerDependencies" in body else None
-    entries = _BINDING.findall(found[1]) if found else []
-    return frozenset(_unquoted(name) for name, _ in entries)
-
-
-def _field(body: str, name: str) -> str | None:
-    found = re.search(rf"\n {{4}}{name}: (.*(?:\n+ {{6}}.*)*)", body)
-    return _unquoted(found[1]) if found else None
-
-
 def _with_path(text: str, paths: Mapping[str, str]) -> str:
     """A text that may begin with one of some paths, and go on with peers."""
     ends = [len(text), *(bracket.start() for bracket in re.finditer(r"[()]", text))]
     end = max((end for end in ends if text[:end] in paths), default=None)
     return text if end is None else paths[text[:end]] + text[end:]
-
-
-def _unquoted(scalar: str) -> str:
-    if scalar[:1] not in "'\"|>" or not scalar:
-        return scalar
-    if scalar[0] == "'":
-        return scalar[1:-1].replace("''", "'")
-    return str(_yaml(scalar))
-
-
-def _quoted(text: str, in_flow: bool = False) -> str:
-    if not text.isprintable():
-        import json
-
-        return json.dumps(text, ensure_ascii=False)
-    is_plain = not (_NOT_PLAIN.match(text) or ": " in text or " #" in text or text[-1] in ": ")
-    if is_plain and not (in_flow and re.search(r"[,\[\]{}]", text)):
-        return text
-    return "'{}'".format(text.replace("'", "''"))
-
-
-def _flow(fields: Mapping[str, str]) -> str:
-    spelled = (f"{k}: {v if v == 'true' else _quoted(v, in_flow=True)}" for k, v in fields.items())
-    return f"{{{', '.join(spelled)}}}"
-
-
-def _yaml(text: str) -> Any:
-    import yaml
-
-    try:
-        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError("not YAML") from error
-
-
-def _in_pnpms_layout(document: str) -> str:
-    """A lock file that a formatter has rewritten, as pnpm lays it out."""
-
-    def block(value: Any, indent: str) -> str:
-        if isinstance(value, str):
-            return f" {value if value in ('true', 'false') else _quoted(value)}"
-        if isinstance(value, list):
-            return "".join(f"\n{indent}- {_quoted(item)}" for item in value) or " []"
-        lines = (
-            f"\n{indent}{_quoted(key)}:"
-            + (f" {_flow(inner)}" if key == "resolution" else block(inner, f"{indent}  "))
-            for key, inner in value.items()
-        )
-        return "".join(lines) or " {}"
-
-    try:
-        return "\n".join(f"{key}:{block(value, '  ')}\n" for key, value in _yaml(document).items())
-    except (AttributeError, TypeError) as error:
-        raise ValueError("not a lock file of pnpm") from error
