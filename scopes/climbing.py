@@ -17,7 +17,7 @@ def is_skipped(name: str) -> bool:
 def program_folder_above(start: str, unsaved: Container[str] = ()) -> str | None:
     """The closest folder, from `start` upward, that is a program's.
 
-    The climb stops at a scope, a skipped folder or the repository's root. A path in `unsaved`
+    It never leaves the repository, nor passes a scope or a skipped folder. A path in `unsaved`
     counts as a file.
     """
     folders = list(_within_bounds(start))

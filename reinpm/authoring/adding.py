@@ -1,4 +1,4 @@
-"""Add and remove the bindings of the program in the working directory, and fetch them."""
+"""Add, fetch and remove the current program's bindings."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -14,7 +14,7 @@ _RESERVED = ("npm", "rein")
 
 
 def check_name(name: str) -> None:
-    """Refuse a name that is not one to three kebab-case words, or that says `rein-`."""
+    """A new name must be in kebab case, of at most three words, and without `rein-`."""
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
         why = "it is not in kebab-case"
     elif name.startswith("rein-"):

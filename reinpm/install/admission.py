@@ -1,4 +1,4 @@
-"""Judge a stage before it goes live: what installs, runs; and what ran, still runs."""
+"""Judge a stage before it goes live: its new programs must pass, and none may be broken."""
 
 from collections.abc import Sequence
 

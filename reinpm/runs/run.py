@@ -71,7 +71,7 @@ class Run:
         self._add({"event": "start", "at": at, "step": self._shown(1)})
 
     def reply(self) -> RunStep:
-        """The step that waits, or the final one."""
+        """Where the run stands, even once it is done."""
         self._refuse_if_stopped()
         answered = self._standing[-1]["number"] if self._standing else None
         return RunStep(self.id, self._number, self._as_kept(self._reached()), None, answered)

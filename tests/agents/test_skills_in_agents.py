@@ -1,4 +1,4 @@
-"""Each agent finds a skill and a flow through `rein skills` alone, with no hook and no host."""
+"""What `rein skills` writes is all that an agent needs to find skills and flows."""
 
 import re
 

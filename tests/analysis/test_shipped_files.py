@@ -1,4 +1,4 @@
-"""What a reviewer sees is what the agent gets, in every file that a program ships."""
+"""No file that a program ships can tell an agent what a reader would miss."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""Installs from a git server over HTTPS, 50 ms away, beside the similar tools. Caches are cold."""
+"""Cold installs over HTTPS, beside the similar tools, with the git server 50 ms away."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""The real extension, in code-server, through a browser. Screenshots go to dist/screenshots/."""
+"""A browser drives our extension in code-server. Screenshots go to dist/screenshots/."""
 
 import os
 import shlex

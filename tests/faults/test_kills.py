@@ -1,4 +1,4 @@
-"""Kill a change at any moment, and the next command sees the old scope or the new one."""
+"""Whenever a change is killed, it leaves no mix of before and after."""
 
 import json
 import signal

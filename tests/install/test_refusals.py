@@ -6,20 +6,22 @@ from tests.world import calling, program, saying
 
 
 def test_a_second_author_cannot_take_a_name(either):
-    first = either.repository("bob/triage", program("triage", says="bob"))
-    second = either.repository("alice/triage", program("triage", says="alice"))
+    first = either.repository("initech/triage", program("triage", says="initech"))
+    second = either.repository("globex/triage", program("triage", says="globex"))
     either.rein("install", first).ok()
 
     with either.unchanged():
-        taken = f"`triage` is already {either.root}/sources/bob/triage"
-        either.rein("install", second).refused(second, f"{taken}; install with --as alice-triage")
+        taken = f"`triage` is already {either.root}/sources/initech/triage"
+        either.rein("install", second).refused(second, f"{taken}; install with --as globex-triage")
 
-    either.rein("install", second, "--as", "alice-triage").ok()
-    assert (either.says("triage"), either.says("alice-triage")) == ("bob", "alice")
+    either.rein("install", second, "--as", "globex-triage").ok()
+    assert (either.says("triage"), either.says("globex-triage")) == ("initech", "globex")
 
 
 def test_two_sources_of_one_command_cannot_share_a_name(world):
-    sources = [world.repository(f"{who}/triage", program("triage")) for who in ("bob", "alice")]
+    sources = [
+        world.repository(f"{who}/triage", program("triage")) for who in ("initech", "globex")
+    ]
 
     world.rein("install", *sources).refused(*sources, "--as")
 

@@ -1,4 +1,4 @@
-"""A manifest that cannot be read never lets another program answer to its name."""
+"""A program keeps its name even when its manifest cannot be read."""
 
 import pytest
 

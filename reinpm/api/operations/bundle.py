@@ -34,7 +34,7 @@ def bundle(
 ) -> Bundled:
     """Write a program and all that it calls as one readable file, which runs by itself.
 
-    It carries the scripts and other files that `publish` would pack, and never a secret.
+    It carries the scripts and other files of a release. Secrets stay behind.
     """
     path = context.path(file)
     _check_destination(path)

@@ -33,7 +33,7 @@ def check(
     deny_deprecated: Annotated[bool, About("Fail each `@` reference and default import.")] = False,
     fix: Annotated[bool, About("Apply the fixes that keep the meaning.", needs="write")] = False,
     unsafe: Annotated[
-        bool, About("Also those that change a key or a text.", needs="write")
+        bool, About("Also the fixes that alter keys or texts.", needs="write")
     ] = False,
     diff: Annotated[bool, About("Show the fixes, and write nothing.", needs="write")] = False,
     edits: bool = True,
