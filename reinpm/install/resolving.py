@@ -87,13 +87,17 @@ class Resolution:
     def _stale(self, old: Lock) -> set[str]:
         locked = {name: (root.section, root.specifier) for name, root in old.roots.items()}
         stale = {name for name, wanted in self.wanted.items() if locked.get(name) != wanted}
+        return stale | self._moved(old)
+
+    def _moved(self, old: Lock) -> set[str]:
+        """A `workspace:` spec stays the same as its folder moves."""
         project = self._installed.project
-        for name, (_, spec) in self.wanted.items():
-            if spec.startswith("workspace:"):  # which stays the same as its folder moves
-                folder = os.path.relpath(identify(name, spec, project).identity, project)
-                if old.links(None).get(name) != folder:
-                    stale.add(name)
-        return stale
+        folders = {
+            name: os.path.relpath(identify(name, spec, project).identity, project)
+            for name, (_, spec) in self.wanted.items()
+            if spec.startswith("workspace:")
+        }
+        return {name for name, folder in folders.items() if old.links(None).get(name) != folder}
 
     def _unsure(self, old: Lock) -> set[str]:
         """In a lock file that `rein` has not installed from, the names that may not hold."""
@@ -120,7 +124,7 @@ class Resolution:
     def _resolve(self, old: Lock, names: set[str], removed: Collection[str]) -> Lock:
         """The one place where pnpm resolves: a lock file of these names alone."""
         fresh = self._plan.fresh_names
-        staying = names - fresh
+        staying = names - fresh - self._moved(old)  # pnpm 10 would keep the old link
         lost = stand_ins(self._installed, old, staying)
         for each in self._plan.fresh:
             lost.pop(identify(each.name, each.spec, self._installed.project).identity, None)
