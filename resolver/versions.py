@@ -29,12 +29,42 @@ def lies_in(version: str, span: str) -> bool:
     """Whether a version lies within a range's bounds, though it may be a prerelease."""
     if (exact := span.lstrip("=v"))[:1].isdigit() and is_version(exact):
         return version.partition("+")[0].lstrip("=v") == exact
+    if (plain := _within_plain_bounds(version, span)) is not None:
+        return plain
     import nodesemver
 
     try:
         return bool(nodesemver.satisfies(version, span, loose=True, include_prerelease=True))
     except ValueError:
         return False
+
+
+def _within_plain_bounds(version: str, span: str) -> bool | None:
+    """For a release and bounds such as `>=1.2 <2` or `^1.2`, as a policy has them; else None."""
+    numbers = _numbers(version)
+    if numbers is None or len(numbers) != 3:
+        return None
+    holds = []
+    for word in span.split():
+        bound = _numbers(word.lstrip("<>=^~").removesuffix(".x"))
+        sign = word.removesuffix(word.lstrip("<>=^~"))
+        if bound is None:
+            return None
+        own = numbers[: len(bound)]
+        fixed = 2 if sign == "~" else next((at for at, n in enumerate(bound, 1) if n), 3)
+        from_bound = own >= bound and own[:fixed] == bound[:fixed]
+        outcomes = {"<": own < bound, "<=": own <= bound, ">": own > bound, ">=": own >= bound}
+        outcomes |= {"": own == bound, "=": own == bound, "^": from_bound, "~": from_bound}
+        if sign not in outcomes:
+            return None
+        holds.append(outcomes[sign])
+    return all(holds)
+
+
+def _numbers(text: str) -> list[int] | None:
+    parts = text.split(".")
+    is_plain = len(parts) <= 3 and all(part.isdecimal() and len(part) < 16 for part in parts)
+    return [*map(int, parts)] if is_plain else None
 
 
 def is_range(text: str) -> bool:

@@ -2,9 +2,18 @@
 
 import random
 
+import nodesemver
 import pytest
 
-from resolver.versions import caret_neighbours, next_free, next_line, ordered, releases, satisfies
+from resolver.versions import (
+    caret_neighbours,
+    lies_in,
+    next_free,
+    next_line,
+    ordered,
+    releases,
+    satisfies,
+)
 
 
 @pytest.mark.parametrize(
@@ -43,3 +52,15 @@ def test_neighbours_and_the_next_line_agree_with_the_caret():
         major = next_line(published)
         assert ordered([*published, major])[-1] == major
         assert not any(satisfies(major, f"^{each}") for each in published)
+
+
+def test_plain_bounds_hold_what_the_library_says(seeds):
+    for seed in seeds(1500):
+        dice = random.Random(seed)
+        version, *bounds = (
+            ".".join(dice.choices("012", k=count)) for count in (3, *dice.choices([1, 2, 3], k=2))
+        )
+        signs = dice.choices(["", "=", "<", "<=", ">", ">=", "^", "~"], k=dice.randint(1, 2))
+        ends = (dice.choice(["", ".x"]) if len(bound) < 5 else "" for bound in bounds)
+        span = " ".join(map("".join, zip(signs, bounds, ends, strict=False)))
+        assert lies_in(version, span) == nodesemver.satisfies(version, span, loose=True), span
