@@ -1,5 +1,6 @@
 """The rules by which a policy refuses a program that is already there."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from resolver.binding import Copy
 from resolver.findings import Fault, rule
 from resolver.identity import without_credentials
 from scopes.files import Unreadable
+from scopes.quoting import shell_word
 
 if TYPE_CHECKING:
     from resolver.policy import Denial, Policy
@@ -15,7 +17,9 @@ if TYPE_CHECKING:
 SOURCE_DENIED = rule("source-denied", "fail", "A policy forbids the source of a reached program.")
 POLICY_INVALID = rule("policy-invalid", "fail", "A `policy.toml` in force cannot be read.")
 
-UNNAMED = "local:"  # in a bundle, what stands for a source on its maker's machine
+# In a bundle, these and a number stand for a path on its maker's machine.
+OWN_FOLDER = "local:"
+FETCHED_LOCALLY = "local:fetched/"
 
 
 class Permits:
@@ -28,25 +32,36 @@ class Permits:
     def unreadable(self) -> Unreadable | None:
         return self._policy if isinstance(self._policy, Unreadable) else None
 
+    @property
+    def limits_registries(self) -> bool:
+        return self._readable is not None and self._readable.limits_registries
+
     def denial(self, copy: Copy) -> "Denial | None":
         """A folder of the user's is allowed."""
         origin = copy.origin if self._paths else None
         if origin is None or origin.kind == "link":
             return None
-        return self.of_release(origin.identity, copy.program.manifest.version)
+        denial = self.of_release(origin.identity, copy.program.manifest.version)
+        return self.of_registry(copy.place) if origin.kind == "npm" and not denial else denial
 
     def of_release(self, identity: str, version: str | None) -> "Denial | None":
-        """A folder inside a package is judged with that package."""
-        policy = self._policy
-        is_inner = identity.startswith("/") and "/node_modules/.pnpm/" in identity
-        if (
-            policy is None
-            or isinstance(policy, Unreadable)
-            or is_inner
-            or identity.startswith(UNNAMED)
-        ):
+        is_own = identity.startswith(OWN_FOLDER) and not identity.startswith(FETCHED_LOCALLY)
+        if self._readable is None or is_own or is_in_package(identity):
             return None
-        return policy.of_release(identity, version)
+        return self._readable.of_release(identity, version)
+
+    def of_registry(self, package: str) -> "Denial | None":
+        """Why the registry is forbidden from which the package in a folder was fetched."""
+        if self._readable is None or not self.limits_registries:
+            return None
+        from scopes.origins import registry_of
+
+        registry = registry_of(package)
+        return self._readable.of_registry(registry) if registry else None
+
+    @property
+    def _readable(self) -> "Policy | None":
+        return None if isinstance(self._policy, Unreadable) else self._policy
 
     @cached_property
     def _policy(self) -> "Policy | Unreadable | None":
@@ -60,7 +75,30 @@ class Permits:
             return fault
 
 
-def denied(identity: str, version: str | None, denial: "Denial", chain: Sequence[str]) -> Fault:
+def is_in_package(identity: str) -> bool:
+    """A folder inside a package is judged with that package."""
+    return identity.startswith("/") and "/node_modules/.pnpm/" in identity
+
+
+def way_out(copy: Copy, denial: "Denial") -> str:
+    """The fix for a forbidden program. A folder program's bindings move only in its folder."""
+    if copy.files is not None:
+        return "make the bundle again from sources that the policy allows"
+    scope = copy.program.scope
+    if denial.is_of_registry:
+        again = "`rein install`" if scope and scope.kind == "project" else "install it anew"
+        return f"set `registry` in .npmrc to one that the policy has, then {again}"
+    project = copy.project.partition("/node_modules/.rein/")[0]  # a stage lies in there
+    if scope and project == os.path.realpath(scope.npm):
+        update = "rein update" if scope.kind == "project" else "rein update -g"
+    else:
+        update = f"rein -C {shell_word(project)} update"
+    return f"move to another release or source with `{update}` or `rein override`, or remove it"
+
+
+def denied(
+    identity: str, version: str | None, denial: "Denial", chain: Sequence[str], fix: str
+) -> Fault:
     """`chain` is the programs from the started one down to the forbidden one."""
     release = f"{without_credentials(identity)} {version or ''}".strip()
     reached = f"; it is reached by {' → @'.join(chain)}" if len(chain) > 1 else ""
@@ -69,7 +107,7 @@ def denied(identity: str, version: str | None, denial: "Denial", chain: Sequence
         f"{release} is forbidden: {denial}{reached}",
         expected="a source that the policy allows",
         actual=release,
-        fix="move to another release or source with `rein update` or `rein override`, or remove it",
+        fix=fix,
     )
 
 

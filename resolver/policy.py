@@ -18,6 +18,7 @@ class Denial(NamedTuple):
 
     path: str  # of the policy
     reason: str  # what that does, such as: denies "acme/*"
+    is_of_registry: bool = False
 
     def __str__(self) -> str:
         return f"{self.path} {self.reason}"
@@ -105,7 +106,8 @@ class Policy:
             places = [_place(each, any_path) for each in file.registries or ()]
             if file.registries is not None and not _place(address, any_path).startswith((*places,)):
                 shown = without_credentials(address)
-                return Denial(file.path, f"does not have {shown} in `registries`")
+                reason = f"does not have {shown} in `registries`"
+                return Denial(file.path, reason, is_of_registry=True)
         return None
 
     @property

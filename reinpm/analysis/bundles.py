@@ -15,7 +15,7 @@ from reinpm.base.text import escaped, to_json
 from reinpm.system.packing import is_safe_path
 from resolver.binding import Binding, Carried, Copy
 from resolver.identity import Source
-from resolver.permitting import UNNAMED
+from resolver.permitting import FETCHED_LOCALLY, OWN_FOLDER, is_in_package
 from scopes.catalog import Program
 from scopes.files import Unreadable, read_text
 from scopes.manifest import Manifest
@@ -59,7 +59,9 @@ def write_bundle(
         source = copy.origin.identity if copy.origin else copy.place
         # A path says where the bundle was made, which is nothing to its readers.
         if source.startswith("/"):
-            source = f"{UNNAMED}{paths.setdefault(source, number)}"
+            is_fetched = copy.origin and copy.origin.kind != "link" and not is_in_package(source)
+            kind = FETCHED_LOCALLY if is_fetched else OWN_FOLDER
+            source = f"{kind}{paths.setdefault(source, number)}"
         head = _head(copy, source, numbers) | {"copy": originals.setdefault(copy.place, number)}
         head |= {"folder": copy.folder} if keep_folders else {}
         sections[copy] = ["", f"{_MARK}program {to_json(head)}"]

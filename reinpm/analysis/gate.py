@@ -15,7 +15,7 @@ from resolver import conflicts
 from resolver.binding import MANIFEST_INVALID, PROGRAM_MISSING, Binder, Copy, self_binding
 from resolver.closure import MAX_PROGRAMS, Closure, Hop, ProgramFile, Walker, entry_of
 from resolver.findings import START, Diagnostic, Fault, Finding, root_causes, rule
-from resolver.permitting import Permits, denied, invalid
+from resolver.permitting import Permits, denied, invalid, way_out
 from scopes.catalog import Program
 from scopes.locations import policy_paths
 from scopes.manifest import place_of
@@ -191,7 +191,8 @@ class Gate:
         manifest = copy.program.manifest
         if (denial := self.permits.denial(copy)) and copy.origin:
             chain = closure.chain(next(each for each in closure.functions if each.copy is copy))
-            fault = denied(copy.origin.identity, manifest.version, denial, chain)
+            fix = way_out(copy, denial)
+            fault = denied(copy.origin.identity, manifest.version, denial, chain, fix)
             yield in_manifest(copy.program, fault)._replace(chain=chain)
         for _, fault in hidden_text(manifest.description or "", "the description"):
             yield in_manifest(copy.program, fault, "description")

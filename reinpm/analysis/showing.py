@@ -1,5 +1,6 @@
 """Gather a program's manifests and source files for reading."""
 
+import os
 from collections.abc import Container, Mapping
 from typing import TypedDict
 
@@ -68,7 +69,7 @@ def show(workspace: Workspace, located: Program | Copy) -> Shown:
         "description": escaped(description_of(workspace, program).replace("\r\n", "\n")),
         "scope": scope_of(program),
         "source": copy.source.identity if copy.source else None,
-        "path": copy.folder,
+        "path": os.path.dirname(copy.place) if copy.carried else copy.folder,  # its bundle
         "entry": manifest.entry,
         "dependencies": _public(manifest.dependencies),
         "peers": _public(manifest.peers),

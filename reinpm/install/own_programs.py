@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.install.origins import from_forbidden_registries
 from reinpm.install.standing import is_settled, is_whole, leftovers
 from resolver.identity import identify
 from scopes.manifest import read_manifest
@@ -71,6 +72,7 @@ def _is_fetched(folder: str, specs: Mapping[str, str]) -> bool:
     return (
         is_settled(folder, specs)
         and is_whole(folder)
+        and not from_forbidden_registries(folder)
         and all(
             os.path.realpath(f"{folder}/node_modules/{name}")
             == os.path.realpath(identify(name, spec, folder).identity)

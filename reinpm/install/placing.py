@@ -9,6 +9,7 @@ from functools import cached_property
 
 from reinpm.install.inventory import Inventory
 from reinpm.install.layout import Layout, Route, folder_at, graph_of, routes_in, slot_for, slot_of
+from reinpm.install.origins import from_forbidden_registries
 from reinpm.install.standing import is_damaged
 from scopes.lockfile import Lock
 from scopes.receipt import Files
@@ -17,8 +18,8 @@ from scopes.receipt import Files
 class Placing:
     """The folders of one change. New ones lie below `stage` until it is committed.
 
-    A live folder does not serve if it is among those to `reset`, or is damaged and its key is
-    among those to `mend`.
+    A live folder does not serve if it is among those to `reset`, or if its key is among those
+    to `mend` and it is damaged or from a forbidden registry.
     """
 
     def __init__(
@@ -100,6 +101,10 @@ class Placing:
     def _old_slots(self) -> set[str]:
         return set(map(slot_of, self._old.fetched))
 
+    @cached_property
+    def _forbidden(self) -> set[str]:
+        return from_forbidden_registries(self._old.project)
+
     def _keep(self, key: str, folder: str) -> None:
         self.folders[key] = folder
         self._free.remove(folder)
@@ -115,7 +120,9 @@ class Placing:
             return False
         if not (self._inventory.is_trusted or folder in old.routes):
             return False  # something else has taken its link, and may hold edits
-        return not (key in self._mend and is_damaged(old.path_of(folder), old.fetched[folder]))
+        return key not in self._mend or not (
+            folder in self._forbidden or is_damaged(old.path_of(folder), old.fetched[folder])
+        )
 
     def _new_slot(self, key: str) -> str:
         """A new package never replaces an old one in place, so its slot may need a number."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from reinpm.base.reporter import SILENT, Reporter
 from reinpm.install.aftermath import renew_offers
+from reinpm.install.origins import from_forbidden_registries
 from reinpm.install.own_programs import fetch_bindings, is_link, unfetched
 from reinpm.install.standing import is_settled, leftovers
 from reinpm.install.target import live_folder, read_scope, scope_to_change
@@ -89,7 +90,9 @@ def _note_lost_links(contents: ScopeContents, reporter: Reporter) -> None:
 
 def _is_settled(contents: ScopeContents) -> bool:
     npm = contents.scope.npm
-    return not os.path.exists(f"{npm}/package.json") or is_settled(npm, contents.specs)
+    if not os.path.exists(f"{npm}/package.json"):
+        return True
+    return is_settled(npm, contents.specs) and not from_forbidden_registries(npm)
 
 
 def _plan(scope: Scope, frozen: bool) -> "Plan | None":

@@ -21,12 +21,15 @@ from reinpm.install.scratch import blamed
 from reinpm.install.supply import supply
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import PnpmFailure
+from reinpm.registry.releases import registry_for
 from reinpm.system.files import write_file
+from resolver.locked import locked_source
 from scopes.catalog import Catalog
 from scopes.files import object_in
 from scopes.journal import View, Views, leads_to
 from scopes.locations import Scope
 from scopes.lockfile import LOCK_FILE, Lock
+from scopes.origins import note_of, noting
 from scopes.receipt import Committed, file_bytes, specs_of
 
 
@@ -56,6 +59,7 @@ class Stage:
             raise blamed(failure, self.plan.verb, requests) from None
         self.after = placing.layout(specs)
         keys = {folder: key for key, folder in placing.folders.items()}
+        self._note_registries(keys)
         self._new_links = self._link_new_packages(keys)
         self.links = self._live_links_to_change(keys, mend)
         self.endangered = carry_edits(self.inventory, self.after, reset)
@@ -131,6 +135,13 @@ class Stage:
                 old_files = old.fetched.get(folder_at(old.links, route) or "", {})
                 refuse_lost_entry(shown, old_files, files)
             placing.take(key, path, files)
+
+    def _note_registries(self, keys: Mapping[str, str]) -> None:
+        lock = self.after.lock
+        for folder, path in self.after.arrived.items():
+            if locked_source(lock, keys[folder], self.project).kind == "npm":
+                registry = registry_for(self.pnpm, lock.package(keys[folder]).name)
+                write_file(note_of(path), noting(registry))
 
     def _link_new_packages(self, keys: Mapping[str, str]) -> dict[str, str]:
         links: dict[str, str] = {}

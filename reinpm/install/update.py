@@ -70,15 +70,17 @@ class Planner:
     def plan(self) -> Plan | None:
         found = compare(self._target, self._names, self._pnpm, self._cwd, self._latest)
         self.comparison = found
-        for route, failure in found.failures.items():
-            is_lost_folder = failure.code == codes.SOURCE_MISSING and len(route) == 1
-            if self._names or not is_lost_folder:
-                raise failure
         for each in found.compared:
             if each.offer.refusal:
-                raise each.offer.refusal
+                found.failures[each.held.route] = each.offer.refusal
+        # In a bare update, neither of these holds up the other programs.
+        for route, failure in found.failures.items():
+            is_lost_folder = failure.code == codes.SOURCE_MISSING and len(route) == 1
+            if self._names or not (is_lost_folder or failure.code == codes.SOURCE_DENIED):
+                raise failure
+        staying = {route[0] for route in found.failures}
         roots = {e.held.route[0]: e for e in found.compared if len(e.held.route) == 1}
-        fresh = [self._resolved(roots[name]) for name in found.renewed]
+        fresh = [self._resolved(roots[name]) for name in found.renewed if name not in staying]
         if not fresh:
             return None
         chosen = (

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from reinpm.base import codes
+from reinpm.base.errors import ReinError
 from reinpm.install.layout import graph_of, routes_in
 from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases, check_permitted
 from resolver.locked import locked_source
-from scopes.lockfile import Lock
+from scopes.lockfile import Lock, Package
 
 
 def vet(lock: Lock, keys: Sequence[str], project: str, pnpm: Pnpm) -> None:
@@ -37,5 +39,24 @@ def _check(lock: Lock, key: str, project: str, pnpm: Pnpm) -> None:
     check_permitted(pnpm, package.name)
     if package.tarball and (denial := policy.of_registry(package.tarball, any_path=True)):
         raise Forbidden(source.identity, denial, ())
-    if policy.most_patient and package.version:
-        Releases(pnpm, package.name, package.version).check_age(package.version)
+    may_compare = policy.limits_registries and not pnpm.flags.is_offline
+    if package.version and (policy.most_patient or may_compare):
+        releases = Releases(pnpm, package.name, package.version)
+        releases.check_age(package.version)
+        if may_compare:
+            _check_served(package, package.version, releases)
+
+
+def _check_served(package: Package, version: str, releases: Releases) -> None:
+    """pnpm takes a locked package from its store, whichever registry once put it there."""
+    dist = releases.manifest(version).get("dist") if version in releases.versions else None
+    served = str(dist.get("integrity") or "").split() if isinstance(dist, dict) else []
+    kind, _, _ = (package.integrity or "").partition("-")
+    alike = [each for each in served if each.startswith(f"{kind}-")]
+    if dist is None or (alike and package.integrity not in alike):
+        raise ReinError(
+            codes.SOURCE_DENIED,
+            f"the lock file has an npm:{package.name} {version} that the policy's registry does"
+            " not serve [source-denied]",
+            "uninstall what needs it, and install that again",
+        )

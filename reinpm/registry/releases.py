@@ -9,7 +9,9 @@ from reinpm.base.text import one_line
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import LIFT_DELAY, RELEASE_DELAYED, VERSION_MISSING
 from reinpm.pnpm.guard import Forbidden
+from reinpm.pnpm.npmrc import Settings, first
 from reinpm.registry import npm
+from resolver.identity import without_credentials
 from resolver.versions import is_newer, is_prerelease, ordered, satisfies
 
 if TYPE_CHECKING:
@@ -195,11 +197,24 @@ def check_permitted(pnpm: Pnpm, package: str) -> None:
     identity = f"npm:{package}"
     pnpm.guard.check_source(identity)
     policy = pnpm.guard.policy_for(identity)
-    if policy and policy.limits_registries:
-        question = "registry", pnpm.in_force, package.rpartition("/")[0]
-        address = pnpm.clones.once(question, lambda: npm.registry_address(pnpm, package))
-        if denial := policy.of_registry(address):
-            raise Forbidden(identity, denial, (), "set `registry` in .npmrc to one that it has")
+    if policy is None or not policy.limits_registries:
+        return
+    if denial := policy.of_registry(registry_for(pnpm, package)):
+        raise Forbidden(identity, denial, (), "set `registry` in .npmrc to one that it has")
+
+
+def registry_for(pnpm: Pnpm, package: str) -> str:
+    """Where a package is fetched from. pnpm is asked if a policy hangs on it, or no file says."""
+    in_force, scope = pnpm.in_force, package.rpartition("/")[0]
+    if not (pnpm.guard.policy and pnpm.guard.policy.limits_registries):
+        environment, *files = in_force.users
+        settings = [pnpm.flags.settings, environment, Settings("", in_force.npmrc), *files]
+        address = str(first(settings, f"{scope}:registry") or first(settings, "registry") or "")
+        if address.startswith("http") and "${" not in address:
+            return without_credentials(address)
+        scope = scope if address else ""  # with none that is set, one question serves all
+    question = "registry", in_force, scope
+    return pnpm.clones.once(question, lambda: npm.registry_address(pnpm, f"{scope}/"))
 
 
 def deprecation_notice(name: str, version: str | None, message: str) -> str:

@@ -25,11 +25,12 @@ def check_permitted(head: Head, store: Store, cwd: str) -> None:
     for program in head.programs:
         if program.fetched and (denial := permits.of_release(program.source, program.version)):
             chain = _chain(kept_program(store.bundle_path(head.bundle), head.checksum), program)
-            fault = denied(program.source, program.version, denial, chain)
+            fix = "`rein stop` ends it; start again once the program has another source"
+            fault = denied(program.source, program.version, denial, chain, fix)
             raise ReinError(
                 codes.SOURCE_DENIED,
                 f"the run of `{head.name}` cannot go on: {fault.message} [{fault.rule.id}]",
-                "`rein stop` ends it; start again once the program has another source",
+                fix,
             )
 
 

@@ -263,3 +263,86 @@ def test_an_author_releases_programs_that_the_policy_would_not_install(world, re
         world.rein("install", cwd="project/top").ok()
         world.commit(world.project)
         world.rein("publish", "--all", *how).ok()
+
+
+def test_what_came_from_a_registry_that_is_now_left_out_is_refused_until_a_restore(either, acme):
+    world, mirror = either, Server()
+    mirror.files |= {
+        path: data.replace(acme.host.encode(), mirror.host.encode())
+        for path, data in acme.files.items()
+    }
+    world.write(world.scope / "deploy", program("deploy", **BINDS))
+    world.rein("install", "@acme/audit").ok()
+    world.rein("install").ok()
+    world.write(world.installed("audit"), {"notes.md": "Mine.\n"})
+    policy(world, f'registries = ["{acme.url}"]')
+    assert world.says("audit") == "@acme/notify 1.1.0"
+    path = policy(world, f'registries = ["{mirror.url}"]')
+    for name in ("audit", "deploy"):
+        world.rein("step", name).refused("source-denied", path, acme.host, "`rein install`")
+    world.rein("install").refused(path)
+    world.use(mirror)
+    world.rein("install").ok()
+    mirror.close()
+    assert {world.says(name) for name in ("audit", "deploy")} == {"@acme/notify 1.1.0"}
+    assert (world.installed("audit") / "notes.md").exists()
+
+
+def test_the_store_does_not_pass_off_another_registrys_package(world, acme):
+    other = Server()
+    other.publish(program("@acme/notify", says="Not ours."))
+    world.rein("install", "@acme/notify", f"--registry={other.url}").ok()
+    other.close()
+    policy(world, f'registries = ["{acme.url}"]')
+    world.rein("step", "notify").refused(other.host)
+    for folder in (world.project, world.clone()):
+        world.rein("install", cwd=folder).refused("does not serve")
+
+
+def test_a_forbidden_program_holds_up_no_update_of_the_others(world, acme):
+    acme.publish(program("lint"))
+    world.rein("install", "@acme/audit", "lint").ok()
+    acme.publish(program("lint", "1.1.0"))
+    acme.publish(program("@acme/audit", "1.1.0", **BINDS))
+    path = policy(world, f'deny = ["{NOTIFY}"]')
+    acme.asked.clear()
+    assert str(path) in world.rein("update").ok().stderr
+    assert world.says("lint") == "lint 1.1.0"
+    assert not asked(acme, "notify")
+
+
+def test_the_fix_for_a_folder_programs_binding_names_its_folder(world, acme):
+    deploy = world.write(world.scope / "deploy", program("deploy", **BINDS))
+    world.rein("install").ok()
+    world.rein("install", "@acme/audit").ok()
+    policy(world, BANNED)
+    world.rein("step", "audit").refused("`rein update`")
+    world.rein("step", "deploy").refused(f"`rein -C {deploy} update`")
+    world.rein("-C", deploy, "update").ok()
+    assert world.says("deploy") == "@acme/notify 1.0.0"
+
+
+def test_a_folders_own_denied_version_is_passed_over_and_its_neighbour_is_not(world):
+    for version, tag in (("0.1.0", "v2.0.0"), ("0.2.0", "v2.1.0")):
+        files = {f"{n}/{file}": text for n in "ab" for file, text in program(n, version).items()}
+        source = world.repository("many", files, tag=tag)
+    policy(world, f'deny = ["{source}#path:/a@0.2.0"]')
+    world.rein("install", *(f"{source}#semver:^2&path:/{name}" for name in "ab")).ok()
+    world.rein("update").ok()
+    assert [world.says(name) for name in "ab"] == ["a 0.1.0", "b 0.2.0"]
+
+
+def test_a_list_of_what_is_allowed_covers_the_local_sources_of_a_bundle(world):
+    files = program("packed", files={"notes.md": "Read me.\n"})
+    world.rein("install", world.tarball("packed.tgz", files)).ok()
+    world.write(world.scope / "mine", program("mine"))
+    packed, mine = (world.root / f"{name}.rein" for name in ("packed", "mine"))
+    for bundle in (packed, mine):
+        world.rein("bundle", bundle.stem, "-o", bundle).ok()
+    assert str(world.root) not in packed.read_text()
+    assert world.rein("show", packed, "--json").ok().json["path"] == str(packed)
+    path = policy(world, 'allow = ["npm:@acme/*"]')
+    world.rein("step", packed).refused("source-denied", path)
+    assert world.says(mine) == "mine 1.0.0"
+    policy(world, 'allow = ["local:*"]')
+    assert world.says(packed) == "packed 1.0.0"

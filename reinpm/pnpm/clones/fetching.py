@@ -22,6 +22,7 @@ from reinpm.system.process import Finished
 from resolver.addresses import GitSource, is_commit
 from resolver.identity import without_credentials
 from resolver.versions import best_fit, tagged_versions
+from scopes.catalog import installed_at
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -69,11 +70,16 @@ class Clones:
         """Those of a source's versions that the policy leaves."""
         return [each for each in versions if not self.guard.denial(source.identity, each)]
 
+    def is_chosen_by_policy(self, source: GitSource) -> bool:
+        """Whether two folders of a repository may get different commits for one range."""
+        return source.range is not None and self.guard.policy is not None
+
     def commit(self, source: GitSource) -> str:
         """The commit that a source means now."""
         if source.ref and is_commit(source.ref):
             return source.ref
-        question = ("commit", source.url, source.ref, source.range)
+        folder = source.folder if self.is_chosen_by_policy(source) else ""
+        question = ("commit", source.url, source.ref, source.range, folder)
         return self.once(question, lambda: self._resolve(source))
 
     def tree(self, source: GitSource, commit: str | None = None) -> Tree:
@@ -144,9 +150,12 @@ class Clones:
         if source.range is not None:
             versions = tagged_versions(self.tags(source))
             # With none that is allowed, the best is refused later, under its own name.
+            commits = {v: self.refs(source)[f"refs/tags/{tag}"] for v, tag in versions.items()}
             allowed = self.allowed(source, versions)
-            if version := best_fit(allowed, source.range) or best_fit(versions, source.range):
-                return self.refs(source)[f"refs/tags/{versions[version]}"]
+            while (best := best_fit(allowed, source.range)) and self._denies(source, commits[best]):
+                allowed.remove(best)
+            if version := best or best_fit(versions, source.range):
+                return commits[version]
             newest = listed(reversed(versions), quote="")
             hint = f"its tags give {newest}" if versions else "none of its tags is a version"
             raise _no_such_ref(source).restated(_failed(source), hint)
@@ -169,6 +178,15 @@ class Clones:
         if found is None:
             raise _no_such_ref(source)
         return found
+
+    def _denies(self, source: GitSource, commit: str) -> bool:
+        """A program's own version may differ from its repository's tag."""
+        if self.guard.policy is None:
+            return False
+        with self.tree(source, commit).outline([source.folder]) as root:
+            program = installed_at(root + source.folder, "", None)
+            version = program.manifest.version
+            return not program.absent and bool(self.guard.denial(source.identity, version))
 
     def _fetch_tip(self, source: GitSource, ref: str) -> str | None:
         wanted = [f"+{ref}:{_FETCHED}"]

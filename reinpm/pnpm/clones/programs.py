@@ -43,7 +43,12 @@ def locked(package: Package) -> Wanted | None:
 
 def programs_of(clones: Clones, wanted: Sequence[Wanted]) -> list[GitProgram]:
     """What each source holds. Their repositories are fetched side by side."""
-    whole = {each: each._replace(source=each.source._replace(folder="")) for each in wanted}
+    chosen = [e for e in wanted if e.commit is None and clones.is_chosen_by_policy(e.source)]
+    pins = dict(zip(chosen, side_by_side(clones.commit, (e.source for e in chosen)), strict=True))
+    whole = {
+        each: Wanted(each.source._replace(folder=""), pins.get(each, each.commit))
+        for each in wanted
+    }
     commits = list(dict.fromkeys(whole.values()))
     folders: dict[Wanted, set[str]] = {commit: set() for commit in commits}
     for each, commit in whole.items():
