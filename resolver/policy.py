@@ -137,6 +137,8 @@ def _meanings(text: str, path: str) -> list[Pattern]:
         fix = "name a release by its version, as in acme/triage@1.1.0, and not by a ref"
     elif package.startswith("@") and "/" not in package and "*" not in package:
         fix = f'for all packages of a scope, write "npm:{package}/*"'
+    elif source.endswith("/") and not (is_path or _FOLDER in source):
+        fix = "drop the last slash, or for all that lies below it, add a *"
     elif not package or not (is_path or (source.isascii() and not {*source} & {*" ,\t\n"})):
         fix = 'write one identity in each text, such as "npm:@acme/*" or "acme/triage"'
     else:

@@ -86,7 +86,7 @@ def test_a_registry_is_matched_by_whole_names(tmp_path):
 def test_a_star_matches_as_it_does_in_a_shell_that_knows_no_slash(tmp_path):
     chance = random.Random(17)
     for _ in range(150):
-        glob = "".join(chance.choices("ab/*", k=chance.randint(1, 6)))
+        glob = "".join(chance.choices("ab/*", k=chance.randint(1, 6))).rstrip("/") or "*"
         found = policy(tmp_path, f"deny = {json.dumps([f'npm:{glob}'])}")
         for name in ("".join(chance.choices("ab/", k=chance.randint(1, 6))) for _ in range(20)):
             assert bool(found.of_source(f"npm:{name}")) == fnmatchcase(name, glob), (glob, name)
@@ -115,6 +115,8 @@ def test_it_is_read_as_windows_saves_it(tmp_path):
         ('deny = ["npm:a@latest"]', "no identity"),
         ('deny = ["npm:a@1,1.0"]', "no identity"),
         ('deny = ["@acme"]', "no identity"),
+        ('deny = ["npm:@acme/"]', "no identity"),
+        ('deny = ["git.acme.test/team/"]', "no identity"),
         ('deny = ["acme/a#v1.1.0"]', "no identity"),
         ('registries = ["npm.acme.test"]', "no address"),
         ("min-release-age = 3", "no duration"),

@@ -3,7 +3,8 @@
 import re
 from hashlib import sha256
 
-from tests.world import calling, saying
+from scopes.origins import registry_of
+from tests.world import calling, saying, write
 from tests.world.mcp_client import hosted
 
 BUNDLE_1 = """\
@@ -152,3 +153,8 @@ def test_a_journal_of_format_1(world):
 
     assert (world.installed("lint") / "main.rein").exists()
     assert world.specs() == {"lint": "^1.0.0"}
+
+
+def test_a_note_of_origin_of_format_1(tmp_path):
+    write(tmp_path, {"origin.json": '{"version": 1, "registry": "https://npm.acme.test/"}'})
+    assert registry_of(f"{tmp_path}/node_modules/@acme/lint") == "https://npm.acme.test/"
