@@ -13,6 +13,7 @@ from scopes.locations import Scope, machine_scopes, project_scopes
 from scopes.manifest import (
     Manifest,
     holds_flow_files,
+    lost_entry,
     read_manifest,
     read_skill,
     unscoped,
@@ -291,11 +292,8 @@ def _folder_program(path: str, scope: Scope) -> Program | None:
         # With a rein.json, there is no telling what the entry is.
         marks = (f"{path}/rein.json", f"{path}/{SKILL_FILE}")
         return program if any(map(os.path.lexists, marks)) else None
-    if not os.path.lexists(f"{path}/{SKILL_FILE}"):
-        return None
-    fix = "bring it back; to make the folder a skill, take rein.json and its .rein files out"
-    fault = Unreadable(f"{path}/{manifest.entry}", "is missing", fix)
-    return program._replace(manifest=manifest._replace(fault=fault))
+    fault = lost_entry(path, manifest)
+    return program._replace(manifest=manifest._replace(fault=fault)) if fault else None
 
 
 def _only_skill(package: str) -> str | None:

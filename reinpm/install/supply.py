@@ -46,8 +46,7 @@ def supply(
             manifest = f"{paths[key]}/package.json"
             write_file(manifest, manifest_bytes(package, file_bytes(manifest)))
     for number, key in enumerate(keys):
-        folder = lock.package(key).directory if "@file:" in key else None
-        if folder and is_skill(source := os.path.join(installed.project, folder)):
+        if source := _copied_skill(lock, key, installed):
             paths[key] = f"{work}/skills/{number}"
             copy_skill(source, paths[key])
     if others := [key for key in keys if key not in paths]:
@@ -55,10 +54,19 @@ def supply(
     return {key: paths[key] for key in keys if key in paths}
 
 
+def _copied_skill(lock: Lock, key: str, installed: Layout) -> str | None:
+    """The folder that a package is copied from, if it is a skill's."""
+    folder = lock.package(key).directory if "@file:" in key else None
+    source = folder and os.path.join(installed.project, folder)
+    return source if source and is_skill(source) else None
+
+
 def _by_pnpm(
     lock: Lock, keys: Sequence[str], installed: Layout, project: str, pnpm: Pnpm, failed: str
 ) -> dict[str, str]:
-    whole, lock = lock, lock.less_overridden()
+    # pnpm would hold a skill that a folder binds to the `package.json` inside it.
+    skills = [key for key in lock.closure(lock.roots) if _copied_skill(lock, key, installed)]
+    whole, lock = lock, lock.less_overridden(skills)
 
     def needed_beside(key: str) -> list[str]:
         # pnpm checks a folder against its bindings, and an install script may use them.

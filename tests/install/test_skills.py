@@ -47,6 +47,22 @@ def test_every_file_arrives_with_its_bytes_and_run_bit(either, kind):
     assert files_in(clone / "rein/npm/node_modules/pdf") == files_in(original)
 
 
+def test_the_package_json_of_a_skill_that_a_copied_flow_binds_means_nothing(either):
+    original = either.write("project/libs/pdf", skill("pdf", files=AWKWARD))
+    top = program("top", calls="pdf", dependencies={"pdf": "file:../pdf"})
+    either.write("project/libs/top", top)
+    either.rein("install", "file:./libs/top").ok()
+    either.rein("install", "file:./libs/pdf").ok()
+    clone = either.clone()
+    either.rein("install", "--frozen", cwd=clone).ok()
+    for root in either.project, clone:
+        folder = either.rein("step", "top", "--json", cwd=root).ok().json["program_dir"]
+        assert files_in(root / folder) == files_in(original)
+    either.write(original, skill("pdf", "Later."))
+    either.rein("update").ok()
+    assert either.says("top") == "Later."
+
+
 def test_an_npm_package_with_one_skill_is_that_skill(world, registry):
     world.use(registry)
 
