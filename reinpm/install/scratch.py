@@ -43,16 +43,24 @@ class Resolved(NamedTuple):
 
 @contextmanager
 def fetched(
-    requests: Sequence[SourceRequest], pnpm: Pnpm, beside: str, *, overridden: bool = True
+    requests: Sequence[SourceRequest],
+    pnpm: Pnpm,
+    beside: str,
+    *,
+    overridden: bool = True,
+    bare: bool = False,
 ) -> Iterator[list[Program]]:
-    """The sources and their dependencies in a scratch scope, under the `.npmrc` of `beside`."""
+    """The sources and their dependencies in a scratch scope, under the `.npmrc` of `beside`.
+
+    With `bare`, no dependency is asked for.
+    """
     with scratch_folder() as project:
         specs = {f"source-{number}": request.spec for number, request in enumerate(requests)}
         names = {
             name: each.name or each.default_name for name, each in zip(specs, requests, strict=True)
         }
         reserves = reserves_of(scope_around(pnpm.cwd)) if overridden else {}
-        course = Course(reserves=reserves, shown=names)
+        course = Course(reserves=reserves, shown=names, is_bare=bare)
         shown = ", ".join(request.shown for request in requests)
         pnpm.reporter.progress(f"fetching {shown}")
         try:
@@ -166,7 +174,7 @@ def _on_npm(pnpm: Pnpm, beside: str, request: SourceRequest) -> Resolved:
     manifest = Manifest()
     if not is_named:  # it may be a skill, whose name only its files tell
         exact = request._replace(spec=f"{request.source.identity}@{choice.version}")
-        with fetched([exact], pnpm, beside) as (program,):
+        with fetched([exact], pnpm, beside, bare=True) as (program,):
             manifest = program.manifest
     name = request.name or local_name(name_for(request, manifest))
     for notice in releases.passed_over(choice):

@@ -38,6 +38,7 @@ class Course(NamedTuple):
     chosen: Sequence[tuple[str, str]] = ()  # identities, each with a version to prefer
     shown: Mapping[str, str] = {}  # what messages call a name of the project
     is_changed: bool = False  # whether the lock file was made under other overrides
+    is_bare: bool = False  # whether all that the project's packages bind is left out
 
 
 class _Binding(NamedTuple):
@@ -69,7 +70,7 @@ def resolved_lock(
 ) -> Lock:
     """The lock file of a project in the folder `project` that wants these names."""
     seed = seed and seed.less_overridden()
-    must_steer = course.replaced or course.is_changed
+    must_steer = course.replaced or course.is_changed or course.is_bare
     # Offline, no source is contacted, and the lock file is vetted like any other.
     may_steer = (course.reserves or pnpm.guard.policy) and not pnpm.flags.is_offline
     # pnpm obeys a delay too, but names no version that waits.
@@ -134,6 +135,8 @@ class _Steering:
                     level += outcome.below
 
     def _outcome(self, binding: _Binding) -> _Outcome:
+        if len(binding.route) > 1 and self._course.is_bare:
+            return _Outcome("-")
         source = identify(binding.name, binding.spec, binding.base)
         if len(binding.route) > 1 and source.identity in self._course.replaced:
             return self._linked(self._course.replaced[source.identity])

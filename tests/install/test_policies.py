@@ -71,7 +71,7 @@ def test_no_command_asks_a_forbidden_source(world, acme):
         world.rein("outdated").refused(path)
         world.rein("doctor", "--json").refused(path)
     world.rein("install", cwd=clone).refused(path)
-    assert set(acme.asked) == {"/@acme/top"}
+    assert set(acme.asked) == {"/@acme/top", "/@acme/top/-/top-1.0.0.tgz"}
     world.rein("uninstall", "notify", "triage", "packed").ok()
 
 
