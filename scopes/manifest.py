@@ -172,11 +172,11 @@ def _flow(package: Mapping[str, Any] | None, rein: Mapping[str, Any], folder: st
 
 
 def _broken(fault: Unreadable, folder: str, files: Sequence[str], entry: str) -> Manifest:
-    from scopes.salvage import names_hinted, names_written
+    from scopes.salvage import names_lost, names_written
 
     paths = [f"{folder}/{file}" for file in files]
     names = [name for path in paths for name in names_written(path) if is_safe_name(name)]
-    others = frozenset(map(unscoped, names or names_hinted(fault.path)))
+    others = frozenset(map(unscoped, names or names_lost(fault.path)))
     return Manifest(names[0] if names else None, entry=entry, fault=fault, other_names=others)
 
 

@@ -25,7 +25,7 @@ def names_written(path: str) -> list[str]:
     return names
 
 
-def names_hinted(path: str) -> list[str]:
+def names_lost(path: str) -> list[str]:
     """A file that is cut short before any name, or cannot be opened, may have been giving any."""
     text = ascii_in(path)
     is_whole = "{" in text and text.count("{") <= text.count("}")

@@ -123,7 +123,7 @@ def _files(old: Layout, new: Layout, name: str) -> list[FileDiff]:
         for (was, now), route in pairs.items()
         if was != now
         for each in file_diffs(
-            " > ".join(route), was and old.path_of(was), now and new.path_of(now)
+            " > ".join(route), was and old.unlinked_path(was), now and new.unlinked_path(now)
         )
     ]
 

@@ -13,7 +13,6 @@ from reinpm.pnpm.driver import Pnpm
 from reinpm.system.files import unshare
 from resolver.locked import locked_source
 from scopes.files import is_real
-from scopes.links import is_users_own
 from scopes.lockfile import Lock, lock_in
 from scopes.receipt import RECEIPT, Files, committed_files, file_bytes, specs_in
 
@@ -83,20 +82,14 @@ class Inventory:
     def present(self, folder: str) -> Files:
         """The files of a package as they are. They are read once."""
         if folder not in self._present:
-            # What lies behind a link is no package's: a repository's may lead to private files.
-            path = self._modules + folder.removeprefix("node_modules")
-            self._present[folder] = fingerprints(path) if is_real(path) else {}
+            path = self.layout.unlinked_path(folder)
+            self._present[folder] = fingerprints(path) if path else {}
         return self._present[folder]
 
     def edits(self, folder: str) -> Edits:
         """How a package differs from what was fetched. Each file of an unknown one is added."""
         found = differences(self._fetched.get(folder, {}), self.present(folder))
         return Edits(f"{self.project}/{folder}", self.layout.routes[folder], found)
-
-    @cached_property
-    def _modules(self) -> str:
-        modules = f"{os.path.realpath(self.project)}/node_modules"
-        return os.path.realpath(modules) if is_users_own(modules) else modules
 
     @cached_property
     def _pnpms_lock(self) -> Lock | None:

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from scopes.files import listing
+from scopes.files import is_real, listing
+from scopes.links import is_users_own
 from scopes.lockfile import Lock
 from scopes.receipt import Files, modules_of
 from scopes.walks import reachable
@@ -45,6 +46,16 @@ class Layout:
     def path_of(self, folder: str) -> str:
         """Where the files of a folder can be read now."""
         return self.arrived.get(folder) or f"{self.project}/{folder}"
+
+    def unlinked_path(self, folder: str) -> str | None:
+        """The same, unless a link leads there: a repository's may lead to private files."""
+        path = self.arrived.get(folder) or self._modules + folder.removeprefix("node_modules")
+        return path if is_real(path) else None
+
+    @cached_property
+    def _modules(self) -> str:
+        modules = f"{os.path.realpath(self.project)}/node_modules"
+        return os.path.realpath(modules) if is_users_own(modules) else modules
 
 
 def links_in(project: str, names: Iterable[str]) -> dict[str, dict[str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from reinpm.install.inventory import Inventory
 from reinpm.install.layout import Layout, link_text, read_link
+from reinpm.install.local_sources import misplaced
 from scopes.files import listing, object_in
 from scopes.journal import leads_to
 from scopes.manifest import is_safe_name, unscoped
@@ -20,9 +21,11 @@ def links_of(layout: Layout, parent: str, key: str | None) -> dict[str, str]:
         f"{modules}/{name}": link_text(parent, name, folder)
         for name, folder in layout.links[parent].items()
     }
+    moved = {} if parent else misplaced(layout.project, layout.lock)
     for name, path in layout.lock.links(key).items():
         if is_safe_name(name) and (link := f"{modules}/{name}") != parent:
-            target = os.path.join(layout.project, path)
+            target = os.path.normpath(os.path.join(layout.project, path))
+            target = moved.get(target, target)
             links[link] = os.path.relpath(target, os.path.dirname(f"{layout.project}/{link}"))
     return links
 

@@ -54,27 +54,45 @@ class Relocation:
         return os.path.relpath(self._originals.get(source, source), self._project)
 
 
+def misplaced(project: str, lock: Lock) -> dict[str, str]:
+    """Where the lock file has a source, and where it is, if they differ.
+
+    pnpm locks a relative path even for an absolute spec, which misleads a clone at another depth.
+    """
+    found, links = {}, lock.links(None)
+    for name, spec in lock.specs.items():
+        if not spec.removeprefix("file:").removeprefix(LINK).startswith(("/", "~/")):
+            continue
+        key = lock.key_of(name)
+        locked = lock.package(key).local_source if key and key in lock else links.get(name)
+        named = identify(name, spec, project).identity
+        if locked and _absolute(project, locked) != named:
+            found[_absolute(project, locked)] = named
+    return found
+
+
 def stand_ins(installed: Layout, lock: Lock, names: Iterable[str]) -> dict[str, str]:
     """For each source of some names that is not as it was locked, a copy of it as it was."""
-    found = {}
+    found = misplaced(installed.project, lock)
     for name in names:
         key = lock.key_of(name)
         package = lock.package(key) if key and "@file:" in key else None
         if package is None or package.local_source is None:
             continue
         source = _absolute(installed.project, package.local_source)
+        named = found.get(source, source)
         if package.directory:
             folder = installed.links[""].get(name)
-            if folder and not os.path.isdir(source):
+            if folder and not os.path.isdir(named):
                 found[source] = installed.path_of(folder)
-        elif package.integrity and _integrity(source) != package.integrity:
+        elif package.integrity and _integrity(named) != package.integrity:
             kept = _kept(installed.project, name)
             if _integrity(kept) == package.integrity:
                 found[source] = kept
-            elif os.path.exists(source):
+            elif os.path.exists(named):
                 raise ReinError(
                     codes.INTEGRITY,
-                    f"{source} does not match its integrity hash in the lock file",
+                    f"{named} does not match its integrity hash in the lock file",
                     f"put the old tarball back; or if you trust the new one, `rein update {name}`",
                 )
     return found

@@ -132,8 +132,8 @@ class Pnpm:
     ) -> None:
         args = ["install", *options, "--reporter=ndjson", *self.flags.passed]
         try:
-            with self.in_force.relay(self._credentials, lambda: self.is_oldest) as proxies:
-                self.run(project, args, failed, {**variables, **settings.for_proxies(proxies)})
+            with self.in_force.relay(self._credentials, lambda: self.is_oldest) as to_relay:
+                self.run(project, args, failed, {**variables, **to_relay})
         except PnpmFailure as failure:
             if failure.code != codes.TIMED_OUT or failure.said:
                 raise

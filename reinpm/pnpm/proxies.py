@@ -10,7 +10,7 @@ from reinpm.pnpm.trust import ANY_HOST
 
 
 class Proxies(NamedTuple):
-    """The address of the proxy for each scheme, and the entries of `no-proxy`."""
+    """The proxy for each scheme, empty if it is turned off, and the entries of `no-proxy`."""
 
     http: str | None
     https: str | None
@@ -37,12 +37,15 @@ def proxies_in(users: Sequence[Settings]) -> Proxies:
         return next((text for text in texts if text not in ("", "false", "null")), None)
 
     def variable(name: str) -> str | None:
-        return os.environ.get(name) or os.environ.get(name.upper())
+        return os.environ.get(name) or os.environ.get(name.upper()) or None
 
     https, http = setting("https-proxy", "proxy"), setting("http-proxy")
     if first(users, "proxy") != "false":
         https = https or variable("https_proxy")
         http = http or https or variable("http_proxy") or variable("proxy")
+    keys = first(users, "https-proxy"), first(users, "proxy")
+    if not https and (keys != (None, None) or {"https_proxy", "HTTPS_PROXY"} & os.environ.keys()):
+        https = ""
     direct = setting("no-proxy", "noproxy") or variable("no_proxy") or ""
     return Proxies(http or https, https, re.findall(r"[^\s,]+", direct))
 

@@ -13,6 +13,7 @@ from threading import Thread
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.pnpm.proxies import Proxies
+from reinpm.pnpm.settings import for_proxies
 from reinpm.pnpm.trust import Secrets
 
 _NO_HOST = "none.invalid"  # pnpm takes an empty list for one that is not set
@@ -22,7 +23,7 @@ _NO_HOST = "none.invalid"  # pnpm takes an empty list for one that is not set
 def relayed(
     secrets: Secrets, proxies: Proxies, is_oldest: Callable[[], bool]
 ) -> Iterator[dict[str, str]]:
-    """The settings that lead pnpm to a relay. What the relay refuses is raised at the end."""
+    """The variables that lead pnpm to a relay. What the relay refuses is raised at the end."""
     if not (hosts := secrets.guarded_hosts()):
         yield {}
         return
@@ -46,7 +47,7 @@ def relayed(
     with _listening(serve) as port:
         relay = f"http://rein:{password}@127.0.0.1:{port}"
         try:
-            yield _settings(relay, hosts, proxies, is_oldest())
+            yield _variables(relay, hosts, proxies, is_oldest())
         except ReinError:
             if not refusals:
                 raise
@@ -54,7 +55,7 @@ def relayed(
         raise refusals[0]
 
 
-def _settings(relay: str, hosts: list[str], proxies: Proxies, is_oldest: bool) -> dict[str, str]:
+def _variables(relay: str, hosts: list[str], proxies: Proxies, is_oldest: bool) -> dict[str, str]:
     direct = proxies.direct_but_for(hosts)
     settings = dict.fromkeys(("no_proxy", "noproxy"), ",".join(direct) or _NO_HOST)
     settings["http_proxy"] = relay
@@ -65,10 +66,13 @@ def _settings(relay: str, hosts: list[str], proxies: Proxies, is_oldest: bool) -
             "behind a SOCKS proxy, pnpm 10 could send your credential over plain HTTP",
             "use the pinned pnpm, with `rein config unset pnpm`; or use an HTTP proxy",
         )
-    # pnpm 10 has one proxy for both schemes, and every pnpm one list of hosts that go direct.
+    # pnpm 10 takes any setting for https for both schemes, and else only the usual variable.
+    if is_oldest and proxies.https is None:
+        return for_proxies(settings) | {"http_proxy": relay}
+    # One list of hosts that go direct serves both schemes too.
     if is_oldest or (proxies.https and not is_socks and direct != proxies.direct):
         settings["https_proxy"] = relay
-    return settings
+    return for_proxies(settings)
 
 
 @contextmanager

@@ -83,12 +83,15 @@ def test_kept_tarballs_are_not_removed_through_a_link(world, victim):
 
 def test_a_package_that_is_a_link_gives_no_private_file_as_an_edit(world, victim):
     world.install("triage")
+    world.repository("triage", program("triage", "2.0.0"))
+    write(victim, {"main.rein": saying("Go.")})
     folder = world.installed("triage").resolve()
     shutil.rmtree(folder)
     commit_link(world, folder, victim)
 
     with world.unchanged(victim):
-        told = [world.rein(*command) for command in (["verify"], ["install"])]
+        told = [world.rein(*command) for command in (["verify"], ["diff", "triage"])]
+        world.rein("update").ok()
 
     assert "triage.tgz" not in json.dumps(told)
     assert sorted(os.listdir(world.installed("triage"))) == ["main.rein", "package.json"]

@@ -175,6 +175,16 @@ def test_hidden_characters_are_spelled_out_in_what_an_agent_reads(usual):
         assert not {"\u202e", "\x1b", "\U000e0041"} & set(told)
 
 
+def test_no_tool_tells_what_a_committed_link_leads_to(world):
+    private = world.write("home", {"private.txt": "hunter2"}) / "private.txt"
+    (world.write(world.scope / "x", {}) / "main.rein").symlink_to(private)
+    world.commit(world.project)
+    with hosted(world, "--deny", "load") as host:
+        for tool in ("rein_show", "rein_check", "rein_step", "rein_start"):
+            told = host.result(tool, name="x").model_dump_json()
+            assert ("hunter2" in told, "is a link to a file" in told) == (False, True)
+
+
 def test_each_program_is_a_prompt_and_none_reads_as_broken_for_its_inputs(usual):
     world, host = usual
     world.write(world.scope, SHIPPING)

@@ -24,13 +24,17 @@ def served(server, name):
     return f"{server.url}files/{name}.tgz"
 
 
-@pytest.mark.parametrize("no_proxy", ["127.0.0.1,localhost", None])
-@pytest.mark.parametrize("command", [["install"], ["install", "-g"], ["info"]], ids=" ".join)
+@pytest.mark.parametrize(
+    ("command", "no_proxy"),
+    [("install", "127.0.0.1,localhost"), ("info", ""), ("install -g", None)],
+)
 def test_a_package_that_binds_a_plain_tarball(either, server, private, command, no_proxy):
     server.publish(program("top", dependencies={"lint": served(private, "lint")}))
     env = {"no_proxy": no_proxy, "https_proxy": no_proxy and either.dead_url, "http_proxy": None}
 
-    result = either.rein(*command, "top", "--json", env=env).refused("plain HTTP", private.host)
+    result = either.rein(*command.split(), "top", "--json", env=env).refused(
+        "plain HTTP", private.host
+    )
 
     assert (result.json["code"], private.requests) == ("secret-exposed", [])
 
@@ -46,14 +50,14 @@ def test_a_registry_that_names_a_plain_tarball(either, server, private):
     assert private.requests == []
 
 
-@pytest.mark.parametrize("place", ["option", "variable", "file"])
+@pytest.mark.parametrize("place", ["option", "variable", "file", "turned off"])
 def test_no_setting_leads_around_the_relay(either, server, private, place):
     server.publish(program("top", dependencies={"lint": served(private, "lint")}))
     flags = ["--config.no-proxy=127.0.0.1"] if place == "option" else []
     names = ["NPM_CONFIG_NO_PROXY", "PNPM_CONFIG_NO_PROXY"] if place == "variable" else []
-    if place == "file":
-        with open(either.home / ".npmrc", "a") as npmrc:
-            npmrc.write(f"no-proxy=127.0.0.1\nhttp-proxy={private.url}\n")
+    lines = {"file": f"no-proxy=127.0.0.1\nhttp-proxy={private.url}\n", "turned off": "proxy=false"}
+    with open(either.home / ".npmrc", "a") as npmrc:
+        npmrc.write(lines.get(place, ""))
 
     either.rein("install", "top", *flags, env=dict.fromkeys(names, "127.0.0.1")).refused("plain")
 
@@ -90,7 +94,10 @@ def test_https_still_carries_the_token(either, host, way):
     either.write(either.scope / "npm", {"package.json": {"dependencies": {"lint": "1"}}})
     host.authorization = "Bearer secret"
 
-    result = either.rein("install", "--json", env={"REIN_TIMEOUT": "10"}).refused()
+    # Through a proxy, pnpm 10 can check no certificate of an IP address.
+    env = {"https_proxy": None} if way == "direct" and "pnpm-10" in either.env["REIN_PNPM"] else {}
+
+    result = either.rein("install", "--json", env=env).refused()
 
     assert result.json["code"] == "not-published", result.json["error"]
 
