@@ -83,6 +83,11 @@ def setting_name(spelled: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", "-", spelled).lower()
 
 
+def as_variables(settings: Mapping[str, str]) -> dict[str, str]:
+    """Settings under the prefix of pnpm 10, and under that of pnpm 12."""
+    return {f"{tool}_config_{key}": settings[key] for tool in ("npm", "pnpm") for key in settings}
+
+
 def as_list(value: Any) -> list[str]:
     return [str(each) for each in value] if isinstance(value, list) else [value] if value else []
 

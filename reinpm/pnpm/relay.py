@@ -6,14 +6,14 @@ while there is a credential to keep, pnpm's proxy for plain HTTP is a relay in t
 
 import os
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from threading import Thread
 
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
+from reinpm.pnpm.npmrc import as_variables
 from reinpm.pnpm.proxies import Proxies
-from reinpm.pnpm.settings import for_proxies
 from reinpm.pnpm.trust import Secrets
 
 _NO_HOST = "none.invalid"  # pnpm takes an empty list for one that is not set
@@ -68,11 +68,18 @@ def _variables(relay: str, hosts: list[str], proxies: Proxies, is_oldest: bool) 
         )
     # pnpm 10 takes any setting for https for both schemes, and else only the usual variable.
     if is_oldest and proxies.https is None:
-        return for_proxies(settings) | {"http_proxy": relay}
+        return _in_every_spelling(settings) | {"http_proxy": relay}
     # One list of hosts that go direct serves both schemes too.
     if is_oldest or (proxies.https and not is_socks and direct != proxies.direct):
         settings["https_proxy"] = relay
-    return for_proxies(settings)
+    return _in_every_spelling(settings)
+
+
+def _in_every_spelling(chosen: Mapping[str, str]) -> dict[str, str]:
+    """Proxy settings as variables, in each spelling that the user's own may have."""
+    variables = as_variables(chosen)
+    theirs = {name: name.lower().replace("-", "_") for name in os.environ}
+    return variables | {name: variables[key] for name, key in theirs.items() if key in variables}
 
 
 @contextmanager

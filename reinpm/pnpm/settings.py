@@ -10,7 +10,7 @@ from reinpm.base.errors import ReinError
 from reinpm.base.limits import MAX_PACKAGE_BYTES
 from reinpm.pnpm import delay
 from reinpm.pnpm.in_force import InForce
-from reinpm.pnpm.npmrc import Settings, setting_name
+from reinpm.pnpm.npmrc import Settings, as_variables, setting_name
 from reinpm.system.process import timeout
 from resolver.identity import without_credentials
 
@@ -130,23 +130,16 @@ def environment(flags: Flags, in_force: InForce, places: Mapping[str, str]) -> d
     if not in_force.sets("store-dir") and os.access(os.path.expanduser("~"), os.W_OK):
         defaults["store_dir"] = _home_store()
     return {
-        **_variables(defaults),
+        **as_variables(defaults),
         **os.environ,
-        **_variables(flags.variables),
-        **_variables({**_OVERRIDDEN, **places}),
+        **as_variables(flags.variables),
+        **as_variables({**_OVERRIDDEN, **places}),
         "npm_config_searchlimit": str(MOST_SEARCH_RESULTS),  # pnpm 10 leaves a search to npm
         # Unset, pnpm 12 waits a day. On its command line, pnpm 10 takes "0" for an age.
-        **_variables({"minimum_release_age": str(in_force.delay.minutes)}),
+        **as_variables({"minimum_release_age": str(in_force.delay.minutes)}),
         **({} if flags.runs_scripts else _node_variables()),
         **PLAIN,
     }
-
-
-def for_proxies(chosen: Mapping[str, str]) -> dict[str, str]:
-    """Proxy settings as variables, in each spelling that the user's own may have."""
-    variables = _variables(chosen)
-    theirs = {name: name.lower().replace("-", "_") for name in os.environ}
-    return variables | {name: variables[key] for name, key in theirs.items() if key in variables}
 
 
 def _node_variables() -> dict[str, str]:
@@ -156,11 +149,6 @@ def _node_variables() -> dict[str, str]:
         "NODE_OPTIONS": f"{os.environ.get('NODE_OPTIONS', '')} --require {script}".strip(),
         "REIN_MOST_UNPACKED": str(MAX_PACKAGE_BYTES * 5 // 4),  # with room for a tar's headers
     }
-
-
-def _variables(settings: Mapping[str, str]) -> dict[str, str]:
-    """Settings under the prefix of pnpm 10, and under that of pnpm 12."""
-    return {f"{tool}_config_{key}": settings[key] for tool in ("npm", "pnpm") for key in settings}
 
 
 def _setting(flag: str) -> tuple[str, str]:
