@@ -1,4 +1,4 @@
-"""A program and its whole closure as one readable text, and back."""
+"""Write a closure as the text of a bundle, and read it back."""
 
 import json
 import os
