@@ -271,8 +271,12 @@ def read_whole(cwd: str, read: Callable[[Catalog], T]) -> T:
 def _rival(program: Program, scopes: Sequence[ScopeContents]) -> Program | None:
     """A program that would beat one of the last of some scopes, and whose name cannot be told."""
     for contents in scopes[:-1] if program.spec is None else scopes:
-        if nameless := contents.doubts.get(ANY_NAME):
-            return nameless._replace(name=program.name)
+        nameless = contents.doubts.get(ANY_NAME)
+        if nameless and (fault := nameless.manifest.fault):
+            fix = f"mend {fault.path}: what it has lost may be the name `{program.name}`"
+            told = Unreadable(fault.path, fault.reason, fix, fault.line, fault.column)
+            manifest = nameless.manifest._replace(fault=told)
+            return nameless._replace(name=program.name, manifest=manifest)
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.layout import Layout
-from reinpm.install.local_sources import Relocation, stand_ins
+from reinpm.install.local_sources import Relocation, misplaced, stand_ins
 from reinpm.install.project import Wanted, manifest_bytes, write_project
 from reinpm.install.skill_copies import copy_skill
 from reinpm.install.vetting import vet
@@ -57,8 +57,11 @@ def supply(
 def _copied_skill(lock: Lock, key: str, installed: Layout) -> str | None:
     """The folder that a package is copied from, if it is a skill's."""
     folder = lock.package(key).directory if "@file:" in key else None
-    source = folder and os.path.join(installed.project, folder)
-    return source if source and is_skill(source) else None
+    if not folder:
+        return None
+    source = os.path.normpath(os.path.join(installed.project, folder))
+    source = misplaced(installed.project, lock).get(source, source)
+    return source if is_skill(source) else None
 
 
 def _by_pnpm(

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.world import program, saying, tools, write
+from tests.world import program, saying, skill, tools, write
 
 NO_PNPM = {"REIN_PNPM": "/nowhere/pnpm"}
 
@@ -332,12 +332,13 @@ def test_a_lock_file_that_is_refused_for_a_credential_comes_back_as_it_was_saved
 def test_sources_outside_the_repository_restore_in_a_clone_at_another_depth(either):
     packed = either.tarball("shelf/packed.tgz", program("packed"))
     copied, linked = (either.write(f"shelf/{name}", program(name)) for name in ("copied", "linked"))
-    either.rein("install", packed, f"file:{copied}", linked).ok()
+    guide = either.write("shelf/guide", skill("guide", "guide 1.0.0"))
+    either.rein("install", packed, f"file:{copied}", f"file:{guide}", linked).ok()
     clone = either.clone()
 
     either.rein("install", "--frozen", cwd=clone).ok()
     assert either.git(clone, "status", "--short") == ""
     either.rein("install", either.repository("more", program("more")), cwd=clone).ok()
 
-    for name in ("packed", "copied", "linked"):
+    for name in ("packed", "copied", "guide", "linked"):
         assert either.says(name, cwd=clone) == f"{name} 1.0.0"

@@ -41,7 +41,7 @@ def test_the_name_stays_with_the_broken_program(tmp_path, files):
 def test_one_that_is_cut_short_before_its_name_may_have_any(tmp_path, text):
     near = {"sort/main.rein": saying("Near."), "sort/package.json": text}
     programs = catalog(tmp_path, {**near, "mine/main.rein": saying("Mine.")})
-    assert programs.find("triage").manifest.fault.path.endswith("sort/package.json")
+    assert "sort/package.json: what it has lost" in programs.find("triage").manifest.fault.fix
     assert (programs.find("mine").warning, programs.find("unknown")) == (None, None)
     assert [each.name for each in programs.visible()] == ["mine", "sort"]
 
