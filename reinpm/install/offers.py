@@ -11,6 +11,7 @@ from reinpm.install.local_sources import has_integrity
 from reinpm.install.packages import fingerprints
 from reinpm.install.scratch import fetched, npm_spec
 from reinpm.pnpm.clones.programs import Wanted, programs_of
+from reinpm.pnpm.clones.sameness import is_same_in
 from reinpm.pnpm.clones.siblings import pinned_package
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import VERSION_MISSING, PnpmFailure
@@ -129,12 +130,17 @@ class Offers:
         current = held.locked.commit if held.locked else None
         if is_commit(source.ref):
             pin = source.ref
+            if pin != current and self._lacks_folder(source, pin):
+                lost = _folder_lost(held, source, pin)
+                return Offer(current, None, None, None, held.spec, moves=True, refusal=lost)
             return Offer(current, pin, pin, pin, held.spec, moves=pin != current)
         clones = self._pnpm.clones
         refs, tags = clones.refs(source), tagged_versions(clones.tags(source))
         commits = {version: refs[f"refs/tags/{tag}"] for version, tag in tags.items()}
         wanted, refusal = self._commit_now(held, source, current)
-        latest, beyond = wanted, source
+        if source.folder and wanted and wanted != current:
+            wanted, refusal = self._for_folder(held, source, wanted, current)
+        latest, beyond, notices = wanted, source, []
         pinned = (source.ref or "").removeprefix("refs/tags/").removeprefix("v")
         own = best_fit(commits, source.range) if source.range else pinned
         is_branch = f"refs/heads/{source.ref}" in refs and f"refs/tags/{source.ref}" not in refs
@@ -142,7 +148,10 @@ class Offers:
         allowed = releases(clones.allowed(source, commits))
         if follows_releases and len(held.route) == 1 and allowed:
             newest = allowed[-1]
-            if not own or is_newer(newest, own):
+            is_ahead = not own or is_newer(newest, own)
+            if is_ahead and self._lacks_folder(source, commits[newest]):
+                notices.append(f"{held.shown}: {_lost(tags[newest], source)}")
+            elif is_ahead:
                 latest = commits[newest]
                 if source.range:
                     beyond = source._replace(range=f"^{newest}")
@@ -166,6 +175,7 @@ class Offers:
             moves=moves,
             bindings=bindings,
             tags={commits[v]: tag for v, tag in tags.items() if commits[v] in shown},
+            notices=tuple(notices),
             refusal=None if taken else refusal,
         )
 
@@ -182,6 +192,24 @@ class Offers:
             if failure.code not in (codes.REF_MISSING, VERSION_MISSING):
                 raise
             return None, failure.restated(f"cannot update {held.shown}")
+
+    def _for_folder(
+        self, held: Held, source: GitSource, commit: str, current: str | None
+    ) -> tuple[str | None, ReinError | None]:
+        """Where a new commit takes a folder. Without a new release, only a change to it counts."""
+        if self._lacks_folder(source, commit):
+            return None, _folder_lost(held, source, commit)
+        may_stay = held.files is not None and source.range is None
+        if current and may_stay and is_same_in(self._pnpm.clones, source, current, commit):
+            return current, None
+        return commit, None
+
+    def _lacks_folder(self, source: GitSource, commit: str) -> bool:
+        if not source.folder:
+            return False
+        tree = self._pnpm.clones.tree(source, commit)
+        real = tree.real(source.folder)
+        return real is None or real in tree.entries
 
     def _in_files(self, held: Held) -> Offer:
         """A copied folder or a tarball has no releases: its files are the same, or they are not."""
@@ -200,3 +228,13 @@ class Offers:
             moves = fingerprints(os.path.realpath(program.path)) != held.files
         now, bindings = program.manifest.version or UNVERSIONED, program.manifest.dependencies
         return Offer(current, now, now, now, held.spec, moves, bindings if moves else None)
+
+
+def _folder_lost(held: Held, source: GitSource, commit: str) -> ReinError:
+    message = f"cannot update {held.shown}: {_lost(f'commit {commit[:7]}', source)}"
+    hint = "install it from where it is now, uninstall it, or update the others by name"
+    return ReinError(codes.FOLDER_MISSING, message, hint)
+
+
+def _lost(release: str, source: GitSource) -> str:
+    return f"{release} no longer has the folder {source.folder}"

@@ -38,7 +38,7 @@ def write_packages(programs: Mapping[str, GitProgram], notice: Callable[[str], N
 
 def _export(found: GitProgram, target: str, notice: Callable[[str], None]) -> None:
     tree, manifest, shown = found.tree, found.program.manifest, found.shown
-    files, links, lacking = _contents(tree, tree.real(found.folder) or "", shown)
+    files, links, lacking = contents_of(found)
 
     def load(paths: set[str]) -> None:
         entries = {path: files[path] for path in paths & files.keys()}
@@ -82,8 +82,9 @@ def _export(found: GitProgram, target: str, notice: Callable[[str], None]) -> No
         os.symlink(os.path.relpath(links[path] or "/", inner), target + path)
 
 
-def _contents(tree: Tree, root: str, shown: str) -> Contents:
+def contents_of(found: GitProgram) -> Contents:
     """A link to another part of the repository gives way to what it leads to."""
+    tree, shown, root = found.tree, found.shown, found.tree.real(found.folder) or ""
     contents, count = Contents({}, {}, {}), 0
     waiting: list[tuple[str, str, tuple[str, ...]]] = [(root, "", (root,))]
     while waiting:
