@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from resolver.addresses import GitSource, folder_of
 from resolver.identity import Source, identify
-from scopes.lockfile import LINK, Lock
+from scopes.lockfile import LINK, Lock, Package
 from scopes.overrides import Overrides
 
 _ARCHIVE = r"https://codeload\.github\.com/([^/]+/[^/]+)/tar\.gz/"
@@ -16,13 +16,20 @@ def locked_source(lock: Lock, key: str, project: str) -> Source:
     package = lock.package(key)
     if package.local_source:
         return identify("", f"file:{package.local_source}", project)
-    archive = re.match(_ARCHIVE, package.tarball or "")
-    if address := archive[1] if archive else package.repo:
-        return Source("git", GitSource(address, folder=folder_of(package.path or "")).identity)
+    if in_git := locked_in_git(package):
+        return Source("git", in_git.identity)
     reference = lock.less_peers(key).removeprefix(f"{package.name}@")
     if "://" in reference:
         return identify("", package.tarball or reference, project)
     return Source("npm", f"npm:{package.name}")
+
+
+def locked_in_git(package: Package) -> GitSource | None:
+    """The commit that a package is from, be it locked as a clone or as GitHub's archive."""
+    archive = re.match(_ARCHIVE, package.tarball or "")
+    address = f"github:{archive[1]}" if archive else package.repo
+    folder = folder_of(package.path or "")
+    return GitSource(address, package.commit, folder=folder) if address else None
 
 
 def bound_in_git(lock: Lock, project: str, overrides: Overrides) -> Mapping[tuple[str, str], str]:

@@ -180,10 +180,18 @@ _CAUSES = {
 }
 
 
+class Unresolved(NamedTuple):
+    """The binding at which pnpm gave up."""
+
+    parent: str | None  # the name and version of the package that has it
+    name: str
+    spec: str
+
+
 class PnpmFailure(ReinError):
     """pnpm failed. A caller that can recover goes by the `code`; `said` is pnpm's own report."""
 
-    unresolved: str | None = None  # the spec of the binding at which pnpm gave up
+    unresolved: Unresolved | None = None
     printed = ""  # all its output, which may hold a secret and is never shown
 
     def __init__(
@@ -256,12 +264,16 @@ def _asked(done: Finished) -> str:
     return " ".join([*retried, done.git_trace])
 
 
-def _unresolved(done: Finished) -> str | None:
+def _unresolved(done: Finished) -> Unresolved | None:
     for event in _events(done, '"level":"error"'):
+        above = event.get("pkgsStack")
+        parent = f"{above[-1].get('name')}@{above[-1].get('version')}" if above else None
         # pnpm 12 has a line for it, and pnpm 10 a field.
-        line = re.search(r"(?m)^Failed to resolve @?[^@\s]+@(.+)", event.get("message", ""))
-        if spec := line[1] if line else (event.get("package") or {}).get("bareSpecifier"):
-            return str(spec)
+        if line := re.search(r"(?m)^Failed to resolve (@?[^@\s]+)@(.+)", event.get("message", "")):
+            return Unresolved(parent, name=line[1], spec=line[2])
+        package = event.get("package") or {}
+        if spec := package.get("bareSpecifier"):
+            return Unresolved(parent, name=str(package.get("name")), spec=str(spec))
     return None
 
 

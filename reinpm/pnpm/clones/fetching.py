@@ -54,7 +54,7 @@ class Clones:
         self, git: Unattended, reporter: Reporter, guard: Guard, offline: bool = False
     ) -> None:
         self.reporter, self.guard = reporter, guard
-        self._git, self._offline = git, offline
+        self._git, self.is_offline = git, offline
         self._known: dict[object, Any] = {}
         self._asking: dict[object, threading.Lock] = {}
 
@@ -240,7 +240,7 @@ class Clones:
         self, source: GitSource, args: Sequence[str], is_at_work: Callable[[], bool] = lambda: False
     ) -> Finished:
         self.guard.check_source(source.repository, or_folders=True)
-        if self._offline and not source.url.startswith("file:"):
+        if self.is_offline and not source.url.startswith("file:"):
             why, hint = "only its server can tell or give that", "try again without --offline"
             raise PnpmFailure(_failed(source), why, hint, code=NOT_IN_STORE)
         self.reporter.progress(f"fetching {_shown(source)}")

@@ -8,7 +8,7 @@ another, takes an archive where the host is GitHub, and obeys the `package.json`
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
 
@@ -17,10 +17,11 @@ from reinpm.base.errors import ReinError
 from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.clones.programs import GitProgram, Wanted, locked, programs_of
 from reinpm.pnpm.clones.siblings import pinned_package
-from reinpm.pnpm.failures import PnpmFailure
+from reinpm.pnpm.failures import PnpmFailure, Unresolved
 from reinpm.system.files import write_file
 from resolver.addresses import GitSource, git_source
 from resolver.identity import identify
+from resolver.locked import locked_in_git
 from scopes.files import read_object
 from scopes.lockfile import LOCK_FILE, SECTIONS, Lock, Origin, Root, lock_in
 from scopes.manifest import is_skill, read_flow
@@ -134,15 +135,30 @@ class StandIns:
         try:
             self._run(variables)
         except PnpmFailure as failure:
-            if not self._steering and git_source(failure.unresolved or ""):
-                raise NeedsSteering from None
-            raise
+            if self._steering or not (failure.unresolved and git_source(failure.unresolved.spec)):
+                raise
+            self._stand_in_offline([failure.unresolved])
+            return self._by_pnpm(locked_names)
         resolved = Lock.parse(committed_files(self._project).lock)
         # Given a commit on a host that it knows, pnpm takes an archive, which lacks files.
         new = (key for key in resolved.closure(resolved.roots) if key not in self._lock)
-        if not self._steering and any(resolved.package(key).commit for key in new):
-            raise NeedsSteering
+        if not self._steering and (archives := {k for k in new if resolved.package(k).commit}):
+            self._stand_in_offline(list(_bindings_to(archives, resolved)))
+            return self._by_pnpm(locked_names)
         return resolved
+
+    def _stand_in_offline(self, met: Sequence[Unresolved]) -> None:
+        """Offline, no registry tells what a package binds, so what pnpm has met must do."""
+
+        def may_stand_in(binding: Unresolved) -> bool:
+            source, (parent, name, _) = git_source(binding.spec), binding
+            # A download may not bind a repository on this machine.
+            is_remote = source and not os.path.isabs(source.identity)
+            return bool(is_remote and parent and f"{parent}>{name}" not in self._overrides)
+
+        if not (self._clones.is_offline and met and all(map(may_stand_in, met))):
+            raise NeedsSteering from None
+        self._stand_in_for(self._rebind(Rebinding(*each, key=None) for each in met))
 
     def _rebind(self, rebindings: Iterable[Rebinding]) -> list[_Binding]:
         """Override these. Returns those that need a stand-in."""
@@ -237,6 +253,15 @@ def hollowed(lock: Lock, project: str) -> Lock:
         )
     specs = {name: origins[spec].reference for name, spec in lock.specs.items() if spec in origins}
     return lock.moved(origins).respecified(specs)
+
+
+def _bindings_to(archives: set[str], lock: Lock) -> Iterator[Unresolved]:
+    """Each with the git source for which pnpm has taken one of some archives."""
+    for key in (key for key in lock.closure(lock.roots) if key not in archives):
+        parent = lock.package(key)
+        for name, bound in lock.bindings(key).items():
+            if bound in archives and (source := locked_in_git(lock.package(bound))):
+                yield Unresolved(f"{parent.name}@{parent.version}", name, source.spec)
 
 
 def _for_copied_skill(name: str, spec: str, project: str) -> _StandIn | None:
