@@ -18,10 +18,10 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError, listed
 from reinpm.base.reporter import Reporter
 from reinpm.install.preview import Previews
-from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry import npm
 from reinpm.registry.uploads import Uploads
+from reinpm.system.threads import side_by_side
 from resolver.versions import next_free
 from scopes.catalog import Program
 from scopes.locations import repository_root

@@ -18,9 +18,9 @@ from reinpm.install.own_programs import bindings_of
 from reinpm.install.standing import is_damaged
 from reinpm.install.target import check_installed, live_folder, read_scope, scope_to_change
 from reinpm.install.transaction import Target
-from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.guard import Forbidden
+from reinpm.system.threads import side_by_side
 from resolver.identity import identify
 from scopes.catalog import ScopeContents
 from scopes.climbing import program_folder_above

@@ -9,10 +9,10 @@ from reinpm.install.inventory import Inventory
 from reinpm.install.layout import Layout, Route, folder_at, graph_of, keys_in, routes_in
 from reinpm.install.plan import Plan
 from reinpm.install.target import live_folder
-from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases, deprecation_notice
+from reinpm.system.threads import side_by_side
 from resolver.identity import identify
 from resolver.versions import is_version
 from scopes.catalog import Program

@@ -14,6 +14,7 @@ from reinpm.install.layout import Layout
 from reinpm.install.workroom import make_real_folders
 from reinpm.system.access import share_like
 from reinpm.system.files import remove_tree
+from reinpm.system.integrity import integrity_of
 from resolver.identity import identify
 from scopes.files import is_inside, is_real
 from scopes.lockfile import LINK, Lock
@@ -138,10 +139,7 @@ def _kept(project: str, name: str) -> str:
 
 
 def _integrity(tarball: str) -> str | None:
-    from base64 import b64encode
-    from hashlib import file_digest
-
     if not os.path.isfile(tarball):
         return None
     with open(tarball, "rb") as file:
-        return "sha512-" + b64encode(file_digest(file, "sha512").digest()).decode()
+        return integrity_of(file)

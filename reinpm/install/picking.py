@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from reinpm.base import codes
 from reinpm.base.errors import ReinError, WrongUsage, counted, listed, nearest
 from reinpm.base.text import as_json, one_line
-from reinpm.pnpm.clones.fetching import Clones, side_by_side
+from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.clones.programs import Wanted, programs_of
 from reinpm.registry.pages import settled
 from reinpm.registry.sources import SourceRequest, name_for
+from reinpm.system.threads import side_by_side
 from resolver.addresses import git_source
 from scopes.catalog import Program, installed_at
 from scopes.manifest import Kind, lost_entry

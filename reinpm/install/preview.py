@@ -9,9 +9,9 @@ from reinpm.install.overriding import reserves_of, scope_around
 from reinpm.install.packages import admit_package
 from reinpm.install.scratch import fetched
 from reinpm.install.workroom import scratch_folder
-from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.registry.sources import SourceRequest, name_for
+from reinpm.system.threads import side_by_side
 from scopes.catalog import Program
 
 

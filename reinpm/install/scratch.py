@@ -17,13 +17,13 @@ from reinpm.install.project import Wanted
 from reinpm.install.steering import Course, resolved_lock
 from reinpm.install.supply import supply
 from reinpm.install.workroom import scratch_folder
-from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import NOT_A_TARBALL, NOT_PUBLISHED, PnpmFailure
 from reinpm.pnpm.guard import Forbidden
 from reinpm.pnpm.settings import Flags
 from reinpm.registry.releases import Releases, deprecation_notice
 from reinpm.registry.sources import SourceRequest, local_name, name_for
+from reinpm.system.threads import side_by_side
 from scopes.catalog import Program, installed_at
 from scopes.locations import Scope
 from scopes.lockfile import Lock

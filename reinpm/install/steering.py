@@ -15,12 +15,12 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.manifests import manifest_of
 from reinpm.install.project import Wanted, write_project
-from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.clones.stand_ins import NeedsSteering, Rebinding
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.failures import NOT_PUBLISHED, VERSION_MISSING, PnpmFailure
 from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases
+from reinpm.system.threads import side_by_side
 from resolver.identity import Source, identify
 from resolver.versions import ordered, satisfies
 from scopes.lockfile import LINK, Lock

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.install.layout import graph_of, routes_in
-from reinpm.pnpm.clones.fetching import side_by_side
 from reinpm.pnpm.driver import Pnpm
 from reinpm.pnpm.guard import Forbidden
 from reinpm.registry.releases import Releases, check_permitted
+from reinpm.system.threads import side_by_side
 from resolver.locked import locked_source
 from scopes.lockfile import Lock, Package
 

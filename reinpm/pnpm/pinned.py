@@ -9,6 +9,7 @@ from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm.failures import without_secrets
 from reinpm.system.durable import flush
+from reinpm.system.integrity import integrity_of
 from reinpm.system.locking import folder_lock
 from reinpm.system.process import supervise, timeout
 
@@ -81,13 +82,11 @@ def _download(folder: str) -> str:
 
 
 def _unpack(tarball: str, binary: str) -> None:
-    import base64
-    import hashlib
     import tarfile
 
     with open(tarball, "rb") as file:
-        digest = base64.b64encode(hashlib.file_digest(file, "sha512").digest()).decode()
-    if digest != _SHA512[_platform()]:
+        integrity = integrity_of(file)
+    if integrity != f"sha512-{_SHA512[_platform()]}":
         raise ReinError(
             codes.INTEGRITY, f"the registry's {package()} does not match its pinned sha512"
         )

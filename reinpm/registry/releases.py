@@ -11,6 +11,7 @@ from reinpm.pnpm.failures import LIFT_DELAY, RELEASE_DELAYED, VERSION_MISSING
 from reinpm.pnpm.guard import Forbidden
 from reinpm.pnpm.npmrc import Settings, first
 from reinpm.registry import npm
+from reinpm.system.threads import side_by_side
 from resolver.identity import without_credentials
 from resolver.versions import is_newer, is_prerelease, ordered, satisfies
 
@@ -97,14 +98,11 @@ class Releases:
 
     def deprecations(self, versions: Sequence[str]) -> dict[str, str]:
         """The same for several versions, asked side by side."""
-        from concurrent.futures import ThreadPoolExecutor
-
         versions = list(dict.fromkeys(versions))
         if unknown := [version for version in versions if version not in self._messages]:
             self._ask(unknown)
-        with ThreadPoolExecutor(len(versions) or 1) as pool:
-            messages = zip(versions, pool.map(self.deprecation, versions), strict=True)
-            return {version: message for version, message in messages if message}
+        messages = zip(versions, side_by_side(self.deprecation, versions), strict=True)
+        return {version: message for version, message in messages if message}
 
     def passed_over(self, choice: Choice) -> list[str]:
         """Why a choice is not the newest that fits."""

@@ -25,13 +25,11 @@ from resolver.versions import best_fit, tagged_versions
 from scopes.catalog import installed_at
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 COMMIT_GONE = codes.code("commit-gone", "The repository no longer has a commit that is locked.")
 
 Refs = Mapping[str, str]  # the commit of `HEAD`, and of each branch and tag by its full name
 
-_AT_ONCE = 12
 _PROGRESS_EVERY = 0.5
 _ABBREVIATED = "[0-9a-fA-F]{4,64}"
 _FETCHED = "refs/fetched"
@@ -267,33 +265,6 @@ class Clones:
         finally:
             ended.set()
             teller.join()
-
-
-def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """The result for each item, or the first item's error. An interrupt waits for none of them."""
-    waiting = list(enumerate(items))
-    if len(waiting) == 1:
-        return [work(item) for _, item in waiting]
-    jobs = iter(waiting)
-    results: dict[int, R] = {}
-    errors: dict[int, Exception] = {}
-
-    def worker() -> None:
-        while not errors and (job := next(jobs, None)):
-            number, item = job
-            try:
-                results[number] = work(item)
-            except Exception as error:
-                errors[number] = error
-
-    threads = [threading.Thread(target=worker, daemon=True) for _ in waiting[:_AT_ONCE]]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    if errors:
-        raise errors[min(errors)]
-    return [results[number] for number, _ in waiting]
 
 
 def _remote(source: GitSource) -> str:

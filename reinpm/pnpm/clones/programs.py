@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from reinpm.base import codes
-from reinpm.pnpm.clones.fetching import Clones, side_by_side
+from reinpm.pnpm.clones.fetching import Clones
 from reinpm.pnpm.clones.tree import Tree
 from reinpm.pnpm.failures import PnpmFailure
+from reinpm.system.threads import side_by_side
 from resolver.addresses import GitSource, folder_of, is_commit
 from scopes.catalog import Program, installed_at
 from scopes.files import Unreadable, read_object

@@ -19,6 +19,7 @@ from reinpm.pnpm.clones.programs import GitProgram, Wanted, locked, programs_of
 from reinpm.pnpm.clones.siblings import pinned_package
 from reinpm.pnpm.failures import PnpmFailure, Unresolved
 from reinpm.system.files import write_file
+from reinpm.system.integrity import integrity_of
 from resolver.addresses import GitSource, git_source
 from resolver.identity import identify
 from resolver.locked import locked_in_git
@@ -233,8 +234,6 @@ def hollowed(lock: Lock, project: str) -> Lock:
     keys = [key for key in lock.closure(lock.roots) if locked(lock.package(key))]
     if not keys:
         return lock
-    from base64 import b64encode
-    from hashlib import sha512
     from io import BytesIO
     from tarfile import TarFile, TarInfo
 
@@ -243,7 +242,7 @@ def hollowed(lock: Lock, project: str) -> Lock:
     with TarFile(fileobj=buffer, mode="w") as archive:
         archive.addfile(manifest, BytesIO(b"{}"))
     os.makedirs(project, exist_ok=True)
-    integrity = "sha512-" + b64encode(sha512(buffer.getvalue()).digest()).decode()
+    integrity = integrity_of(BytesIO(buffer.getvalue()))
     origins = {}
     for number, key in enumerate(keys):
         write_file(f"{project}/{number}.tar", buffer.getvalue())

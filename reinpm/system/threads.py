@@ -1,0 +1,37 @@
+"""Do things that mostly wait, such as asking servers, at the same time."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_AT_ONCE = 12
+
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """The result for each item, or the first item's error. An interrupt waits for none of them."""
+    waiting = list(enumerate(items))
+    if len(waiting) == 1:
+        return [work(item) for _, item in waiting]
+    jobs = iter(waiting)
+    results: dict[int, R] = {}
+    errors: dict[int, Exception] = {}
+
+    def worker() -> None:
+        while not errors and (job := next(jobs, None)):
+            number, item = job
+            try:
+                results[number] = work(item)
+            except Exception as error:
+                errors[number] = error
+
+    threads = [threading.Thread(target=worker, daemon=True) for _ in waiting[:_AT_ONCE]]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    if errors:
+        raise errors[min(errors)]
+    return [results[number] for number, _ in waiting]
