@@ -128,7 +128,7 @@ class Offers:
 
     def _in_git(self, held: Held, source: GitSource) -> Offer:
         current = held.locked.commit if held.locked else None
-        if is_commit(source.ref):
+        if source.ref and is_commit(source.ref):
             pin = source.ref
             if pin != current and self._lacks_folder(source, pin):
                 lost = _folder_lost(held, source, pin)
