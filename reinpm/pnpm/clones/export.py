@@ -1,4 +1,4 @@
-"""Write the files of a program in a commit, byte for byte and with their run bits."""
+"""Write out a program from a commit, with the bytes and modes that git holds."""
 
 import os
 import re
