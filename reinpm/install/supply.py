@@ -90,12 +90,12 @@ def _by_pnpm(
     if not pnpm.flags.runs_scripts:
         part = hollowed(part, project)
     wanted = {name: Wanted(root.section, root.specifier) for name, root in part.roots.items()}
-    # Nor may pnpm miss a folder's binding that an override has taken.
+    # Nor may pnpm miss a folder's binding that an override has taken. A peer may be absent.
     dropped = {
         f"{lock.package(key).name}>{name}": "-"
         for key in fetching
         if "@file:" in key and lock.package(key).directory
-        for name in whole.unbound_in(lock, key)
+        for name in whole.unbound_in(lock, key) - lock.package(key).peers
     }
     settings: dict[str, Any] = {}
     variables = overriding(settings, dropped)

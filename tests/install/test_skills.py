@@ -63,6 +63,14 @@ def test_the_package_json_of_a_skill_that_a_copied_flow_binds_means_nothing(eith
     assert either.says("top") == "Later."
 
 
+def test_a_copied_flow_can_have_a_copied_skill_as_a_peer(either):
+    either.write("project/libs/pdf", skill("pdf", "Read it.", files=AWKWARD))
+    either.write("project/libs/top", program("top", calls="pdf", peerDependencies={"pdf": "*"}))
+    either.rein("install", "file:./libs/pdf", "file:./libs/top").ok()
+    assert either.says("top") == "Read it."
+    either.rein("install", "--frozen", cwd=either.clone()).ok()
+
+
 def test_an_npm_package_with_one_skill_is_that_skill(world, registry):
     world.use(registry)
 
