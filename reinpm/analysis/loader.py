@@ -41,11 +41,14 @@ class Loader:
     def place(self, function: ProgramFile, span: Spanned, fault: Fault) -> Finding:
         """The finding for a fault at a span of a file."""
         program, parsed = function.copy.program, self.parses.parsed(function)
-        finding = Finding(fault, program.name, program.path, function.file)
         if parsed is None:
-            return finding
+            return Finding(fault, program.name, program.path, function.file)
         line, column = parsed.lines.position(span.at)
-        return finding._replace(
+        return Finding(
+            fault,
+            program.name,
+            program.path,
+            function.file,
             line=line,
             column=column,
             excerpt=parsed.lines.each[line - 1],

@@ -37,8 +37,8 @@ def read_file(
     if copy.files is not None:
         return copy.files.get(file)
     path = f"{copy.place}/{file}"
-    folders = list(_folders_above(file))
-    if not all(_holds_sources(copy, folder) for folder in folders):
+    folders = list(_folders_above(file)) if "/" in file else []
+    if folders and not all(_holds_sources(copy, folder) for folder in folders):
         return None
     linked = copy.fetched and any(os.path.islink(f"{copy.place}/{p}") for p in (*folders, file))
     if linked and not is_inside(os.path.realpath(path), copy.place):

@@ -21,8 +21,9 @@ def links_of(layout: Layout, parent: str, key: str | None) -> dict[str, str]:
         f"{modules}/{name}": link_text(parent, name, folder)
         for name, folder in layout.links[parent].items()
     }
-    moved = {} if parent else misplaced(layout.project, layout.lock)
-    for name, path in layout.lock.links(key).items():
+    linked = layout.lock.links(key)
+    moved = misplaced(layout.project, layout.lock) if linked and not parent else {}
+    for name, path in linked.items():
         if is_safe_name(name) and (link := f"{modules}/{name}") != parent:
             target = os.path.normpath(os.path.join(layout.project, path))
             target = moved.get(target, target)

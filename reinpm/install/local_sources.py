@@ -62,13 +62,15 @@ def misplaced(project: str, lock: Lock) -> dict[str, str]:
     """
     found, links = {}, lock.links(None)
     for name, spec in lock.specs.items():
-        if not spec.removeprefix("file:").removeprefix(LINK).startswith(("/", "~/")):
+        path = spec.removeprefix("file:").removeprefix(LINK)
+        if not path.startswith(("/", "~/")):
             continue
         key = lock.key_of(name)
-        locked = lock.package(key).local_source if key and key in lock else links.get(name)
-        named = identify(name, spec, project).identity
-        if locked and _absolute(project, locked) != named:
-            found[_absolute(project, locked)] = named
+        locked = lock.local_source(key) if key and key in lock else links.get(name)
+        if locked is None or (source := _absolute(project, locked)) == path:
+            continue
+        if source != (named := identify(name, spec, project).identity):
+            found[source] = named
     return found
 
 

@@ -1,5 +1,6 @@
 """Turn offsets in a file's text into lines and columns."""
 
+from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
@@ -13,8 +14,6 @@ class Lines:
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset. Both start at 1 and count characters."""
-        from bisect import bisect_right
-
         line = bisect_right(self.starts, offset)
         return line, offset - self.starts[line - 1] + 1
 

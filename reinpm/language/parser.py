@@ -279,7 +279,8 @@ class _Parser(Cursor):
 
     def statements(self, ends: frozenset[str]) -> list[Statement]:
         self.descend()
-        depth, statements, start = self.depth, list[Statement](), self.i
+        depth, start = self.depth, self.i
+        statements: list[Statement] = []
         while self.tokens[self.i] not in ends and not self.heads_function():
             previous, start, at = start, self.i, self.starts[self.i]
             try:

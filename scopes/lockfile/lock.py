@@ -56,9 +56,7 @@ class Package(NamedTuple):
     @property
     def local_source(self) -> str | None:
         """The folder or tarball on this machine that it is copied from."""
-        if self.tarball and self.tarball.startswith("file:"):
-            return self.tarball.removeprefix("file:")
-        return self.directory
+        return _local_source(self.tarball, self.directory)
 
 
 class Lock:
@@ -218,6 +216,11 @@ class Lock:
             commit=resolution.get("commit") or (archived[1] if archived else None),
             path=resolution.get("path"),
         )
+
+    def local_source(self, key: str) -> str | None:
+        """As that of its `package`, which takes several times as long to read."""
+        resolution = resolution_of(self._packages.get(self.less_peers(key), ""))
+        return _local_source(resolution.get("tarball"), resolution.get("directory"))
 
     def origin(self, key: str) -> Origin:
         base = self.less_peers(key)
@@ -519,3 +522,7 @@ def _with_path(text: str, paths: Mapping[str, str]) -> str:
     ends = [len(text), *(bracket.start() for bracket in re.finditer(r"[()]", text))]
     end = max((end for end in ends if text[:end] in paths), default=None)
     return text if end is None else paths[text[:end]] + text[end:]
+
+
+def _local_source(tarball: str | None, directory: str | None) -> str | None:
+    return tarball.removeprefix("file:") if tarball and tarball.startswith("file:") else directory

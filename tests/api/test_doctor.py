@@ -62,3 +62,11 @@ def test_a_silent_registry_is_asked_once_and_is_only_a_warning(world, server):
 
     assert "did not answer" in silence["message"]
     assert server.asked == ["/lint"]
+
+
+def test_a_program_behind_a_broken_manifest_is_told_to_mend_that(world):
+    world.write(world.user_scope / "triage", program("triage"))
+    world.write(world.scope / "mine", {**program("mine"), "package.json": '{"descri'})
+    seen = world.rein("doctor", "--json").refused().json
+    (held,) = (each for each in seen if each["subject"] == "shadowed")
+    assert held["fix"].startswith(f"mend {world.scope}/mine/package.json")

@@ -134,7 +134,10 @@ def _overrides(catalog: Catalog) -> Iterator[Observation]:
 def _programs(workspace: Workspace) -> Iterator[Observation]:
     catalog = workspace.catalog
     for program, winner in catalog.everything():
-        if winner:
+        if winner and (fault := winner.manifest.fault):
+            message = f"`{program.name}` at {program.path} is held back: {fault}"
+            yield Observation("shadowed", "error", message, fault.fix)
+        elif winner:
             message = f"`{program.name}` at {program.path} is shadowed by {winner.path}"
             yield Observation("shadowed", "warning", message, _unshadow(program))
     visible = catalog.visible()

@@ -12,7 +12,6 @@ from reinpm.language.tree import (
     STRUCT_SUFFIX,
     Braces,
     Broken,
-    Doc,
     Field,
     File,
     Function,
@@ -88,7 +87,7 @@ def _struct_file(file: File, found: Diagnostics) -> None:
     others += [each.names for each in file.imports if not is_schema(each.ref)]
     others += [each.head for each in file.functions]
     if first:
-        _doc(first.doc, first.head, "struct", first.name, found)
+        _doc(first, "struct", found)
     if others or not first:
         found.add(
             STRUCT_FILE,
@@ -126,7 +125,7 @@ def _function_file(file: File, found: Diagnostics) -> None:
 
 
 def _function(unit: Unit, file: File, function: Function, found: Diagnostics) -> None:
-    _doc(function.doc, function.head, "function", function.name, found)
+    _doc(function, "function", found)
     if isinstance(function.parameter, Braces):
         _braces(unit, function.parameter, found)
     elif isinstance(function.parameter, Field):
@@ -240,7 +239,7 @@ def _format_visible(unit: Unit, file: File, type: Type, found: Diagnostics) -> N
 
 
 def _field(field: Field, kind: str, found: Diagnostics) -> None:
-    _doc(field.doc, field.name_span, kind, field.name, found)
+    _doc(field, kind, found)
     type = field.type
     if type.kind != "union":
         return
@@ -277,7 +276,8 @@ def _field(field: Field, kind: str, found: Diagnostics) -> None:
             )
 
 
-def _doc(doc: Doc | None, span: Span, kind: str, name: str, found: Diagnostics) -> None:
+def _doc(item: Field | Struct | Function, kind: str, found: Diagnostics) -> None:
+    doc = item.doc
     if doc and "@param" in doc.tags:
         fix = "put a doc comment right before each parameter or field"
         found.add(
@@ -293,8 +293,8 @@ def _doc(doc: Doc | None, span: Span, kind: str, name: str, found: Diagnostics) 
         fix = f"describe it in a `/** … */` right before the {kind}"
         found.add(
             DOC_MISSING,
-            span,
-            f"the {kind} `{name}` has {actual}",
+            item.name_span if isinstance(item, Field) else item.head,
+            f"the {kind} `{item.name}` has {actual}",
             expected="a doc comment",
             actual=actual,
             fix=fix,

@@ -1,7 +1,7 @@
 """The review rules that look at a whole program: which function reaches which, and from where."""
 
 from collections.abc import Iterator, Mapping
-from posixpath import basename, dirname, join
+from posixpath import dirname
 
 from reinpm.language.tree import STRUCT_SUFFIX
 from reinpm.language.units import Unit
@@ -42,12 +42,12 @@ def _callees(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
 
 
 def _misplaced(unit: Unit, caller: Unit, entry: Unit, units: Mapping[str, Unit]) -> Fault | None:
-    leaf = basename(unit.name)
-    if caller is entry and dirname(unit.name) == dirname(entry.name):
+    folder, _, leaf = unit.name.rpartition("/")
+    if caller is entry and folder == dirname(entry.name):
         return None
-    wanted = leaf if caller is entry else join(caller.name, leaf)
+    wanted = leaf if caller is entry else f"{caller.name}/{leaf}"
     # A main.rein would turn the folder into another program, and `target` is never read.
-    if wanted in units or leaf == "main" or basename(dirname(wanted)) == "target":
+    if wanted in units or leaf == "main" or f"/{wanted}".endswith(f"/target/{leaf}"):
         return None
     return Fault(
         FUNCTION_MISPLACED,

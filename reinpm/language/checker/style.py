@@ -154,7 +154,7 @@ def _spacing(block: Block, lines: Lines, found: Diagnostics) -> None:
                 _crowded(Span(statement.at, statement.at + len("if")), "above this `if`", found)
             after = block.statements[index + 1 : index + 2]
             # A following `if` reports the same gap itself.
-            followed = after and not isinstance(after[0], If | Broken)
+            followed = after and not isinstance(after[0], (If, Broken))
             if followed and not _blank_beside(lines, statement.body.close, 1):
                 _crowded(Span(statement.body.close, statement.end), "after this `if`", found)
 
