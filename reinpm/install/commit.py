@@ -133,6 +133,8 @@ def _prepare(stage: Stage, journal: Journal, files: Mapping[str, bytes]) -> None
         write_file(f"{project}/{PENDING}/{name}", data)
     new = flushable(f"{project}/{PENDING}")
     make_real_folders(project, SLOTS)
+    # Only this list tells a later change which slots to take back, so it is on the disk first.
+    flush_all(f"{project}/{each}" for each in (_UNDECIDED, PENDING, RECEIPT))
     for slot in journal.placed:
         os.rename(f"{stage.path}/{slot}", f"{project}/{slot}")
         new += flushable(f"{project}/{slot}")

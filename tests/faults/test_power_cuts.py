@@ -7,7 +7,7 @@ import pytest
 
 from tests.faults import report, size
 from tests.faults.disks import Drive
-from tests.faults.rounds import MOMENTS, Rounds, observe
+from tests.faults.rounds import MOMENTS, Rounds, observe, sabotage
 from tests.world import program, saying, write
 
 
@@ -130,3 +130,18 @@ def test_caches_that_a_cut_has_emptied_give_no_emptied_program(either, server, m
 
     either.rein("install", cwd=clone).ok()
     assert observe(clone) == {name: f"{name} 1.0.0" for name in ("git", "npm", "tarball")}
+
+
+def test_packages_that_were_placed_for_a_change_never_decided_are_cleared(world, drives):
+    rounds = Rounds(world, "undecided")
+    modules = world.scope / "npm/node_modules"
+    args, new = rounds.change("update")
+    before = {*modules.glob(".pnpm/*")}
+    for step in range(70):
+        drives[0].settle()
+        world.finish(world.start(*args, through=sabotage("SIGKILL", f"commit+{step}")))
+        if {*modules.glob(".pnpm/*")} != before:
+            break
+    cut_power(drives)
+    assert (rounds.settle(new), {*modules.glob(".pnpm/*")} > before) == ("old", True)
+    rounds.finish()
