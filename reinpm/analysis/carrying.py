@@ -65,10 +65,13 @@ def _files(copy: Copy, texts: set[str]) -> dict[str, str]:
     """Each path with its real file."""
     if copy.files is not None or copy.program.lone:  # the folder of a lone file may be anything
         return {}
+    shipped = list(shipped_files(copy.place))
+    if texts.union(MANIFEST_FILES).issuperset(shipped):  # most programs have nothing more
+        return {}
     # A skill is copied whole from its author's folder; all else that was fetched is a release.
     is_whole_copy = copy.source and copy.source.kind == "copy"
     if copy.fetched and not (is_whole_copy and copy.program.manifest.kind == "skill"):
-        files = real_files(copy.place, shipped_files(copy.place))
+        files = real_files(copy.place, shipped)
     else:
         files = packed_files(copy.program)
     return {

@@ -12,6 +12,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.text import escaped, one_line
 from reinpm.language.references import is_schema
+from reinpm.language.tree import SCHEMA_SUFFIX
 from resolver.binding import Copy
 from resolver.closure import ProgramFile, entry_of
 from resolver.identity import without_credentials
@@ -101,7 +102,9 @@ def as_text(shown: Shown) -> str:
 def _schemas(workspace: Workspace, copy: Copy, names: list[str]) -> list[str]:
     """The schemas that these files import, since an agent reads those too."""
     loader = workspace.review_gate.loader
-    references = (ref for name in names for ref in loader.references(ProgramFile(copy, name)))
+    # Only a file that spells the suffix is worth parsing.
+    importers = (name for name in names if SCHEMA_SUFFIX in (_text(workspace, copy, name) or ""))
+    references = (ref for name in importers for ref in loader.references(ProgramFile(copy, name)))
     return list({str(ref.path) for ref in references if is_schema(ref) and not ref.program})
 
 

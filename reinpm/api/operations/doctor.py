@@ -157,7 +157,7 @@ def _programs(workspace: Workspace) -> Iterator[Observation]:
 def _deprecated(cwd: str) -> Iterator[Observation]:
     # A registry that is out of reach is only a warning, and not worth the usual wait.
     hasty = [f"--fetch-timeout={timeout() * 100:.0f}", "--fetch-retries=0"]
-    for scope in catalog_from(cwd).scopes:
+    for scope in (each for each in catalog_from(cwd).scopes if os.path.isdir(each.npm)):
         fix = "`rein outdated` and `rein update` in its scope, or uninstall it"
         try:
             pnpm = Pnpm(cwd if scope.kind == "project" else None, flags=Flags(hasty))
