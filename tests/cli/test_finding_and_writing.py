@@ -1,5 +1,7 @@
 """Which program a command means, which files it may write, and what its JSON holds."""
 
+import shutil
+
 import pytest
 
 from tests.world.in_process import function
@@ -55,6 +57,16 @@ def test_a_graph_replaces_an_earlier_one(world, file):
     world.rein("graph", "-o", file, "--refs", cwd=folder).ok()
     world.rein("graph", "-o", file, cwd=folder).ok()
     assert "The end." in (folder / file).read_text()
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+@pytest.mark.parametrize("file", ["flow.png", "flow.svg"])
+def test_a_picture_replaces_an_earlier_one_and_no_other(world, file):
+    folder = world.write("project/p", PROGRAM)
+    world.rein("graph", "-o", file, cwd=folder).ok()
+    world.rein("graph", "-o", file, cwd=folder).ok()
+    (folder / file).write_bytes(b"a logo")
+    world.rein("graph", "-o", file, cwd=folder).refused("a program's own file")
 
 
 def test_a_graph_draws_a_condition_on_a_struct_of_a_missing_program(world):
