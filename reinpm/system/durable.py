@@ -90,25 +90,9 @@ def flush_all(paths: Iterable[str]) -> None:
     if len(waiting) == 1:
         flush(*waiting)
         return
-    from threading import Thread
+    from reinpm.system.threads import side_by_side
 
-    failures: list[OSError] = []
-
-    def flush_share(share: list[str]) -> None:
-        try:
-            for path in share:
-                flush(path)
-        except OSError as failure:
-            failures.append(failure)
-
-    count = min(_FLUSHERS, (len(waiting) + 1) // 2)
-    flushers = [Thread(target=flush_share, args=[waiting[n::count]]) for n in range(count)]
-    for flusher in flushers:
-        flusher.start()
-    for flusher in flushers:
-        flusher.join()
-    if failures:
-        raise failures[0]
+    side_by_side(flush, waiting, at_once=min(_FLUSHERS, (len(waiting) + 1) // 2))
 
 
 def flush_tree(path: str) -> None:

@@ -10,7 +10,7 @@ R = TypeVar("R")
 _AT_ONCE = 12
 
 
-def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def side_by_side(work: Callable[[T], R], items: Iterable[T], at_once: int = _AT_ONCE) -> list[R]:
     """The result for each item, or the first item's error. An interrupt waits for none of them."""
     waiting = list(enumerate(items))
     if len(waiting) == 1:
@@ -27,7 +27,7 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
             except Exception as error:
                 errors[number] = error
 
-    threads = [threading.Thread(target=worker, daemon=True) for _ in waiting[:_AT_ONCE]]
+    threads = [threading.Thread(target=worker, daemon=True) for _ in waiting[:at_once]]
     for thread in threads:
         thread.start()
     for thread in threads:
