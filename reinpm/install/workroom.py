@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 from reinpm.install.standing import STAGE_PREFIX
 from reinpm.system.access import share_like
+from reinpm.system.caches import cache_path
 from reinpm.system.durable import remove_durably
 from reinpm.system.files import remove_tree, write_file
 from scopes.receipt import RECEIPT
@@ -68,9 +69,7 @@ def make_real_folders(project: str, path: str) -> list[str]:
 
 def _room() -> str | None:
     """The cache if it can be written: on another file system, pnpm might start a second store."""
-    from platformdirs import user_cache_dir
-
-    room = f"{user_cache_dir('rein')}/scratch"
+    room = cache_path("scratch")
     with suppress(OSError):
         os.makedirs(room, exist_ok=True)
         for entry in list(os.scandir(room)):  # what killed commands have left

@@ -8,6 +8,7 @@ from reinpm.base import codes
 from reinpm.base.errors import ReinError
 from reinpm.base.reporter import Reporter
 from reinpm.pnpm.failures import without_secrets
+from reinpm.system.caches import cache_path
 from reinpm.system.durable import flush
 from reinpm.system.integrity import integrity_of
 from reinpm.system.locking import folder_lock
@@ -38,9 +39,7 @@ def package() -> str:
 
 def location() -> str:
     """Where the binary is kept, in the user's cache."""
-    from platformdirs import user_cache_dir
-
-    return f"{user_cache_dir('rein')}/pnpm-{VERSION}-{os.uname().machine}/pnpm"
+    return cache_path(f"pnpm-{VERSION}-{os.uname().machine}/pnpm")
 
 
 def fetch(binary: str, reporter: Reporter) -> None:
